@@ -1,0 +1,62 @@
+"""Check a summary sentence against the turn that it came from."""
+
+import re
+from collections.abc import Sequence
+
+from gieok.summarizer.source import Source
+from gieok.summarizer.text import sentences, terms, words
+
+# Words that only frame a fact ("I have a cat *named* Miso"), which a summary may bring itself.
+_FRAMING = frozenset(terms("name named called like enjoy own currently recently not don't doesn't"))
+_NEGATION = re.compile(r"n't$|^(?:no|not|never|nor|neither|cannot|dont|doesnt|didnt|cant|isnt)$")
+_OTHER_PEOPLE = frozenset({"he", "she", "they", "you", "his", "her", "their", "your"})
+_SELF = frozenset({"i", "im", "ive", "we"})
+
+
+def checked(summary: str, source: Source) -> list[str]:
+    """The summary's sentences. One that the turn does not support gives way to the turn's own."""
+    said = sentences(source.said)
+    facts = []
+    for fact in sentences(summary):
+        if is_supported(fact, said, source.question):
+            facts.append(fact)
+        elif (set(terms(fact)) - _FRAMING).intersection(terms(source.said)):
+            facts.append(_closest(fact, said))
+    return facts
+
+
+def _closest(fact: str, said: Sequence[str]) -> str:
+    """The sentence that shares most terms with the fact."""
+    claimed = set(terms(fact))
+    return max(said, key=lambda sentence: len(claimed.intersection(terms(sentence))))
+
+
+def is_supported(fact: str, said: Sequence[str], question: str = "") -> bool:
+    """Whether `said`, in answer to `question`, backs the fact's words, sign and owner."""
+    claimed = set(terms(fact)) - _FRAMING
+    stated = set(terms(" ".join(said)))
+    if not claimed & stated or not claimed <= stated.union(terms(question)):
+        return False
+    source = _closest(fact, said)
+    return _is_negated(fact) == _is_negated(source) and _keeps_owner(fact, source)
+
+
+def _is_negated(sentence: str) -> bool:
+    return any(_NEGATION.search(word) for word in words(sentence))
+
+
+def _keeps_owner(fact: str, source: str) -> bool:
+    """Refuse "I am a nurse" for "my sister is a nurse" or "she is a nurse"."""
+    claimed = set(terms(fact))
+    spoken = [word.partition("'")[0] for word in words(source)]
+    owner: list[str] = []
+    for index, word in enumerate(spoken):
+        if word in _SELF or word in _OTHER_PEOPLE or word == "my":
+            owner = spoken[index : index + 2]
+        elif owner and claimed.intersection(terms(word)):
+            break
+    if not owner or owner[0] in _SELF:
+        return True
+    if owner[0] == "my":
+        return claimed.issuperset(terms(owner[-1]))
+    return words(fact)[0].partition("'")[0] not in _SELF

@@ -1,0 +1,107 @@
+"""Load models and adapters from a folder or the hub, with no network use once they are cached."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import HFValidationError, RemoteEntryNotFoundError
+from tokenizers import Tokenizer
+from transformers.utils.logging import set_tqdm_hook
+
+from gieok.summarizer.errors import ModelError, first_line
+
+T = TypeVar("T")
+# transformers patches torch globally while it builds a model, so two loads must not overlap.
+_loading = threading.RLock()
+
+
+def default_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Report any failure to load `name` as one ModelError."""
+    with _loading:
+        try:
+            yield
+        except ModelError:
+            raise
+        except HFValidationError as error:
+            raise ModelError(f"the model {name!r} is neither a folder nor a hub name") from error
+        except Exception as error:
+            raise ModelError(
+                f"cannot load the model {name!r} from a folder or the hub: {first_line(error)}"
+            ) from error
+
+
+def _cached_first(fetch: Callable[..., T], *args: str, **options: Any) -> T:
+    try:
+        return fetch(*args, local_files_only=True, **options)
+    except OSError:
+        return fetch(*args, **options)
+
+
+def model_file(name: str, filename: str) -> Path:
+    if Path(name).is_dir():
+        return Path(name) / filename
+    return Path(_cached_first(hf_hub_download, name, filename))
+
+
+def optional_file(name: str, filename: str) -> Path | None:
+    """Like `model_file`, but None where the model has no such file."""
+    if Path(name).is_dir():
+        path = Path(name) / filename
+        return path if path.exists() else None
+    # The cache also records the files that the hub was found not to have.
+    cached = try_to_load_from_cache(name, filename)
+    if cached is not None:
+        return Path(cached) if isinstance(cached, str) else None
+    try:
+        return model_file(name, filename)
+    except RemoteEntryNotFoundError:
+        return None
+
+
+def load_tokenizer(name: str) -> Tokenizer:
+    """A tokenizer that reads a typed "</s>" as text, never as the special token."""
+    with loading(name):
+        tokenizer = Tokenizer.from_str(model_file(name, "tokenizer.json").read_text("utf-8"))
+    tokenizer.encode_special_tokens = True
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def load_network(auto_class: Any, name: str) -> Any:
+    with loading(name), _without_loading_bar():
+        return _cached_first(auto_class.from_pretrained, name, dtype=torch.float32)
+
+
+def load_tuned(auto_class: Any, name: str) -> tuple[Any, str]:
+    """Load a whole model, or a LoRA adapter merged into its base. Also gives the base's name."""
+    with loading(name):
+        if optional_file(name, "adapter_config.json") is None:
+            return load_network(auto_class, name), name
+        from peft import PeftConfig, PeftModel
+
+        adapter = str(model_file(name, "adapter_model.safetensors").parent)
+        base = str(PeftConfig.from_pretrained(adapter).base_model_name_or_path)
+        tuned = PeftModel.from_pretrained(
+            load_network(auto_class, base), adapter, torch_device="cpu"
+        )
+        return tuned.merge_and_unload().eval(), base
+
+
+@contextmanager
+def _without_loading_bar() -> Iterator[None]:
+    """Hide transformers' bar for reading weights from disk. Downloads keep the hub's own."""
+    previous = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(previous)

@@ -1,0 +1,65 @@
+"""Compress turns into the facts that they reveal."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from gieok.summarizer.faithfulness import checked
+from gieok.summarizer.source import sources_of
+from gieok.summarizer.turn import Turn
+
+SHIPPED = Path(__file__).parent / "weights"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One fact, in the first person of its speaker."""
+
+    text: str
+    speaker: str
+    time: datetime | None
+    sources: tuple[str, ...]  # ids of turns, where they have ids
+
+
+class Summarizer:
+    def __init__(self, model: str | Path | None = None) -> None:
+        """Load the shipped weights, or those of a folder or hub name."""
+        # torch takes seconds to import, and much of the package has no need of it.
+        from gieok.summarizer.bart import Bart
+
+        self._bart = Bart(str(SHIPPED if model is None else model))
+
+    def summarize(self, turns: Iterable[Turn]) -> list[Summary]:
+        """The facts of a conversation, in order. Small talk gives none."""
+        turns = list(turns)
+        previous = [
+            turns[index - 1].text if index and turns[index - 1].speaker != turn.speaker else ""
+            for index, turn in enumerate(turns)
+        ]
+        found = self.facts([(turn.text, text) for turn, text in zip(turns, previous, strict=True)])
+        return [
+            Summary(fact, turn.speaker, turn.time, () if turn.id is None else (turn.id,))
+            for turn, facts in zip(turns, found, strict=True)
+            for fact in facts
+        ]
+
+    def facts(
+        self, turns: Sequence[tuple[str, str]], on_token: Callable[[], None] = lambda: None
+    ) -> list[list[str]]:
+        """The facts of each (text, the other speaker's text before it).
+
+        `on_token` is called between tokens. It may block to pause the work, or raise to end it.
+        """
+        parts = [
+            (index, source)
+            for index, (text, previous) in enumerate(turns)
+            for source in sources_of(text, previous)
+            if source.is_latin
+        ]
+        parts.sort(key=lambda part: (len(turns[part[0]][0]), part[0]))  # less padding
+        written = self._bart.generate([source for _, source in parts], on_token)
+        facts: list[list[str]] = [[] for _ in turns]
+        for (index, source), summary in zip(parts, written, strict=True):
+            facts[index] += checked(summary, source)
+        return [list(dict.fromkeys(found)) for found in facts]
