@@ -1,0 +1,1 @@
+"""The TransferTransfo chat model: its input, its network and its decoding."""

@@ -1,0 +1,100 @@
+"""Beam search, with a final rank that mixes probability and the next-utterance score."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from torch import Tensor
+
+from gieok.agent.model.copy_filter import CopyFilter
+from gieok.agent.model.decoding import Decoding
+from gieok.agent.model.prompt import CLS, Context, PromptBuilder, State, Token
+from gieok.agent.model.reader import TreeReader
+from gieok.summarizer.text import one_line
+
+_TRIED_PER_BEAM = 8  # more than the beams need, as the filter refuses some
+# A beam this many nats behind the best one is dropped. It would hold back the stream, and the
+# next-utterance head could pick it over a fact that the model is sure of.
+_BEAM_MARGIN = 3.0
+
+
+@dataclass(frozen=True)
+class _Beam:
+    ids: tuple[int, ...]
+    log_probability: float
+    node: int  # its last token, or its [CLS] once it has ended
+
+
+class BeamSearch:
+    """The search for one reply. Each beam that ends narrows it by one."""
+
+    def __init__(
+        self, reader: TreeReader, prompts: PromptBuilder, context: Context, decoding: Decoding
+    ) -> None:
+        self._reader, self._prompts, self._decoding = reader, prompts, decoding
+        self._filter = CopyFilter(context, prompts, decoding.ngram)
+        self.live = [_Beam((), 0.0, reader.tree.add(prompts.body(context))[-1])]
+        self._ended: list[_Beam] = []
+
+    def advance(self, log_probabilities: Tensor) -> None:
+        """Extend the live beams by one token, given a row of scores for each."""
+        values, tokens = log_probabilities.topk(_TRIED_PER_BEAM + self._decoding.beams)
+        options = [
+            (beam.log_probability + value, token, beam)
+            for beam, row, ids in zip(self.live, values.tolist(), tokens.tolist(), strict=True)
+            for value, token in zip(row, ids, strict=True)
+            if token != self._prompts.end_id or self._text(beam.ids)
+        ]
+        options.sort(key=lambda option: -option[0])
+        allowed = [o for o in options if self._filter.allows(o[2].ids, o[1])] or options
+        self.live = []
+        for score, token, beam in allowed[: self._decoding.beams - len(self._ended)]:
+            if score < allowed[0][0] - _BEAM_MARGIN:
+                break
+            if token == self._prompts.end_id:
+                self._end(_Beam(beam.ids, score, beam.node))
+                continue
+            [node] = self._reader.tree.add([Token(token, State.AGENT)], beam.node)
+            self.live.append(_Beam((*beam.ids, token), score, node))
+        if self.live and len(self.live[0].ids) >= self._prompts.reply_limit:
+            # A reply that was cut short is the last resort.
+            for beam in [] if self._ended else self.live:
+                self._end(beam)
+            self.live = []
+
+    def agreed(self) -> str:
+        """The text that every surviving candidate starts with."""
+        columns = zip(*(beam.ids for beam in self.live + self._ended), strict=False)
+        shared = [column[0] for column in takewhile(lambda ids: len(set(ids)) == 1, columns)]
+        # The next token may complete a character's bytes.
+        return self._text(shared).rstrip("\ufffd ")
+
+    def best(self) -> str:
+        scores = self._reader.next_utterance_scores([beam.node for beam in self._ended])
+        weight = self._decoding.next_utterance_weight
+        ranks = [
+            beam.log_probability / (len(beam.ids) + 1) + weight * score
+            for beam, score in zip(self._ended, scores, strict=True)
+        ]
+        return self._text(self._ended[ranks.index(max(ranks))].ids)
+
+    def _end(self, beam: _Beam) -> None:
+        [cls] = self._reader.tree.add([CLS], beam.node)
+        self._ended.append(_Beam(beam.ids, beam.log_probability, cls))
+
+    def _text(self, ids: Sequence[int]) -> str:
+        return one_line(self._prompts.tokenizer.decode(list(ids)))
+
+
+def run_together(
+    searches: Sequence[BeamSearch], reader: TreeReader, banned: Tensor
+) -> Iterator[None]:
+    """Advance all searches of one tree in the same passes, yielding after each."""
+    while active := [search for search in searches if search.live]:
+        nodes = [beam.node for search in active for beam in search.live]
+        scores = reader.log_probabilities(nodes).index_fill(1, banned, -math.inf)
+        shares = scores.split_with_sizes([len(search.live) for search in active])
+        for search, rows in zip(active, shares, strict=True):
+            search.advance(rows)
+        yield

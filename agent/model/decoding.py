@@ -1,0 +1,21 @@
+"""The settings of the search for a reply."""
+
+import math
+from dataclasses import dataclass
+
+from gieok.summarizer.errors import InputError
+
+_MOST_BEAMS = 32
+
+
+@dataclass(frozen=True)
+class Decoding:
+    beams: int = 4
+    ngram: int = 4  # the length in tokens of the copies to refuse; 0 allows all
+    next_utterance_weight: float = 0.1  # more gives more persona and less variety
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.beams <= _MOST_BEAMS:
+            raise InputError(f"beams must be from 1 to {_MOST_BEAMS}, not {self.beams}")
+        if self.ngram < 0 or not 0 <= self.next_utterance_weight < math.inf:
+            raise InputError("ngram and next_utterance_weight must be finite and at least 0")

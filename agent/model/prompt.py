@@ -1,0 +1,133 @@
+"""The chat model's input, built the same way for training and for serving.
+
+The order is persona, history, memories, latest message. Each part is a labelled line, and no text
+can hold a line break, so a typed "Bot:" is never read as a label.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from gieok.summarizer.text import one_line
+
+# The shipped weights saw nothing longer, and GPT-2 has no more positions.
+_LONGEST_WINDOW = 1024
+# History is dropped several messages at a time, so that successive turns share their prefix.
+_HISTORY_STRIDE = 6
+
+
+class State(IntEnum):
+    """The dialogue state that is added to each token's embedding."""
+
+    PERSONA = 0
+    MEMORY = 1
+    USER = 2
+    AGENT = 3
+
+
+class Token(NamedTuple):
+    id: int
+    state: State
+
+
+CLS = Token(-1, State.AGENT)  # has a learned vector in place of a vocabulary entry
+
+
+@dataclass(frozen=True)
+class Recalled:
+    text: str
+    speaker: str | None = None  # None is the user
+
+
+@dataclass(frozen=True)
+class Context:
+    """All that one reply depends on."""
+
+    persona: tuple[str, ...]
+    message: str
+    history: tuple[str, ...] = ()  # alternating, the agent last
+    memories: tuple[Recalled, ...] = ()  # oldest first
+    tokenized: bool = False  # write as PERSONA-CHAT does: lower case, spaced punctuation
+
+
+class PromptBuilder:
+    """Gives each part its own share of the window, so that none can push another out."""
+
+    def __init__(self, tokenizer: Tokenizer, start_id: int | None, window: int) -> None:
+        self.tokenizer = tokenizer
+        self.end_id = self._ids("\n")[-1]
+        self._start = Token(self.end_id if start_id is None else start_id, State.PERSONA)
+        window = min(window, _LONGEST_WINDOW)
+        self.reply_limit = window // 16
+        self._line_limit = window // 10
+        self._message_limit = window // 6
+        self._history_limit = window // 4
+        self._memory_limit = window // 3
+
+    def persona(self, sentences: Sequence[str]) -> list[list[Token]]:
+        """One branch for each sentence, all from the same start token."""
+        lines = [self._line("Bot:", text, State.PERSONA, self._line_limit) for text in sentences]
+        return [[self._start, *line] for line in lines or [[]]]
+
+    def body(self, context: Context) -> list[Token]:
+        """What follows the persona, up to and including the label that opens the reply."""
+        user, agent = ("user:", "bot:") if context.tokenized else ("User:", "Bot:")
+        lines = self._history(context.history, user, agent)
+        memories = [self._memory(memory) for memory in context.memories]
+        while sum(map(len, memories)) > self._memory_limit:
+            del memories[0]
+        lines += memories
+        if context.message:
+            lines.append(self._line(user, context.message, State.USER, self._message_limit))
+        lines.append(self._line(agent, "", State.AGENT, 0))
+        return [token for line in lines for token in line]
+
+    def reply(self, text: str) -> list[Token]:
+        """A reply's tokens, without the line break that ends it."""
+        return [Token(id_, State.AGENT) for id_ in self.text_ids(text)[: self._line_limit]]
+
+    def text_ids(self, text: str) -> list[int]:
+        return self._ids(" " + one_line(text)) if text.strip() else []
+
+    def visible_history(self, history: Sequence[str]) -> int:
+        """How many of the latest messages fit."""
+        return len(self._history(history, "User:", "Bot:"))
+
+    def fitting_memories(self, ranked: Sequence[Recalled]) -> int:
+        """How many of the best memories fit."""
+        room = self._memory_limit
+        for count, memory in enumerate(ranked):
+            room -= len(self._memory(memory))
+            if room < 0:
+                return count
+        return len(ranked)
+
+    def _history(self, history: Sequence[str], user: str, agent: str) -> list[list[Token]]:
+        lines = []
+        for index, text in enumerate(history):
+            by_agent = (len(history) - index) % 2
+            label, state = (agent, State.AGENT) if by_agent else (user, State.USER)
+            lines.append(self._line(label, text, state, self._line_limit))
+        while sum(map(len, lines)) > self._history_limit:
+            # The latest exchange always stays.
+            del lines[: max(min(_HISTORY_STRIDE, len(lines) - 2), 1)]
+        return lines
+
+    def _memory(self, memory: Recalled) -> list[Token]:
+        # The verbs differ so that a speaker who is called "User" is still someone else.
+        name = None if memory.speaker is None else one_line(memory.speaker)[:24]
+        label = "User said:" if name is None else f"{name} wrote:"
+        return self._line(label, memory.text, State.MEMORY, self._line_limit)
+
+    def _line(self, label: str, text: str, state: State, limit: int) -> list[Token]:
+        ids = self.text_ids(text)
+        if len(ids) > limit:
+            # A long message tends to state its topic first and its question last.
+            ids = ids[: limit // 2] + ids[len(ids) - limit // 2 :]
+        return [Token(id_, state) for id_ in (self.end_id, *self._ids(label), *ids)]
+
+    def _ids(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
