@@ -1,0 +1,39 @@
+"""A chat agent that keeps its persona and remembers each user."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+_HOMES = {
+    "Agent": "agent.agent",
+    "Decoding": "agent.model.decoding",
+    "GieokError": "summarizer.errors",
+    "Hit": "agent.memory.records",
+    "InputError": "summarizer.errors",
+    "Memory": "agent.memory.memory",
+    "ModelError": "summarizer.errors",
+    "Reply": "agent.agent",
+    "ReplyStream": "agent.agent",
+    "StoreError": "summarizer.errors",
+    "Turn": "summarizer.turn",
+}
+
+if TYPE_CHECKING:
+    from gieok.agent.agent import Agent as Agent
+    from gieok.agent.agent import Reply as Reply
+    from gieok.agent.agent import ReplyStream as ReplyStream
+    from gieok.agent.memory.memory import Memory as Memory
+    from gieok.agent.memory.records import Hit as Hit
+    from gieok.agent.model.decoding import Decoding as Decoding
+    from gieok.summarizer.errors import GieokError as GieokError
+    from gieok.summarizer.errors import InputError as InputError
+    from gieok.summarizer.errors import ModelError as ModelError
+    from gieok.summarizer.errors import StoreError as StoreError
+    from gieok.summarizer.turn import Turn as Turn
+else:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        """Import at first use: `gieok --help` passes through this package, and must be instant."""
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"gieok.{_HOMES[name]}"), name)

@@ -1,0 +1,146 @@
+"""The agent: a persona, a chat model and a memory."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from gieok.agent.limits import check_message, check_name
+from gieok.agent.memory.memory import Memory
+from gieok.agent.memory.records import Hit
+from gieok.agent.model.decoding import Decoding
+from gieok.agent.model.prompt import Context
+from gieok.agent.persona import persona_sentences
+from gieok.agent.recall import as_recalled, recall
+from gieok.summarizer import Turn
+
+if TYPE_CHECKING:
+    from gieok.agent.model.chat_model import ChatModel
+
+_EXCHANGES_IN_VIEW = 3
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    memories: list[Hit]  # those that the model was shown, oldest first
+
+
+class ReplyStream(Iterator[str]):
+    """The pieces of a reply's text. The reply is stored once the last has been read."""
+
+    def __init__(self, pieces: Iterator[str], memories: list[Hit]) -> None:
+        self._pieces = pieces
+        self.memories = memories
+
+    def __next__(self) -> str:
+        return next(self._pieces)
+
+
+class Agent:
+    def __init__(
+        self,
+        persona: str | Iterable[str],
+        store: str | Path,
+        *,
+        model: "str | Path | ChatModel | None" = None,
+        namespace: str = "default",
+        summarizer: str | Path | None = None,
+        decoding: Decoding | None = None,
+    ) -> None:
+        """`model` is a hub name, a folder, or another agent's `.model`, which they then share."""
+        self.persona = persona_sentences(persona)
+        self.decoding = decoding or Decoding()
+        self.memory = Memory(store, namespace=namespace, summarizer=summarizer)
+        try:
+            with self.memory.summaries_paused():
+                # torch takes seconds to import, so it waits until the arguments prove good.
+                from gieok.agent.model.chat_model import ChatModel
+
+                self.model = model if isinstance(model, ChatModel) else ChatModel(model)
+                self.memory.load_models()
+        except BaseException:
+            self.memory.close()
+            raise
+
+    def reply(
+        self,
+        message: str,
+        *,
+        user: str,
+        id: str | None = None,
+        persona: str | Iterable[str] | None = None,
+    ) -> Reply:
+        """Answer, and remember the message. A retry with the same `id` gets the same answer.
+
+        `persona` replaces the agent's own for this reply.
+        """
+        with self.memory.summaries_paused():
+            stream = self.stream(message, user=user, id=id, persona=persona)
+            return Reply("".join(stream), stream.memories)
+
+    def stream(
+        self,
+        message: str,
+        *,
+        user: str,
+        id: str | None = None,
+        persona: str | Iterable[str] | None = None,
+    ) -> ReplyStream:
+        """Like `reply`, in pieces. The message is stored before this returns."""
+        check_message(message)
+        check_name(user, "the user")
+        if id is not None:
+            check_name(id, "the message id")
+        sentences = self.persona if persona is None else persona_sentences(persona)
+        with self.memory.summaries_paused():
+            context, memories = self._context(sentences, message, user, id)
+            turn = Turn(speaker=user, text=message, id=id)
+            [turn_id] = self.memory.add([turn], user=user, in_conversation=True)
+        return ReplyStream(self._answer(context, user, turn_id), memories)
+
+    def new_conversation(self, *, user: str) -> None:
+        """Close the user's conversation at once. What was said in it stays in memory."""
+        self.memory.store.new_conversation(check_name(user, "the user"))
+
+    def end_session(self, *, user: str) -> None:
+        """Close the user's conversation, and return once it is all summarized."""
+        self.new_conversation(user=user)
+        self.memory.summarize(user=user)
+
+    def close(self) -> None:
+        self.memory.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _context(
+        self, persona: tuple[str, ...], message: str, user: str, id: str | None
+    ) -> tuple[Context, list[Hit]]:
+        prompts = self.model.prompts
+        exchanges = self.memory.store.conversation(user, _EXCHANGES_IN_VIEW)
+        history = tuple(text for said in exchanges for text in (said.message, said.reply))
+        in_view = [said.id for said in exchanges[::-1][: prompts.visible_history(history) // 2]]
+        hits = [h for h in recall(self.memory, message, user, in_view) if h.sources != (id,)]
+        del hits[prompts.fitting_memories(as_recalled(hits, message, user)) :]
+        # Of two facts that clash, the model was taught to believe the later.
+        hits.sort(key=lambda hit: (hit.time.timestamp(), hit.id))
+        return Context(persona, message, history, tuple(as_recalled(hits, message, user))), hits
+
+    def _answer(self, context: Context, user: str, turn_id: str) -> Iterator[str]:
+        if (stored := self.memory.store.reply_to(user, turn_id)) is not None:
+            yield stored
+            return
+        pieces, text = self.model.stream(context, self.decoding), ""
+        while True:
+            # No pause spans a yield, as the caller may never come back.
+            with self.memory.summaries_paused():
+                piece = next(pieces, None)
+            if piece is None:
+                break
+            text += piece
+            yield piece
+        self.memory.store.set_reply(user, turn_id, text)

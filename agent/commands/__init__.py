@@ -1,0 +1,47 @@
+"""The `gieok` command. A subcommand's module is imported only when that subcommand is called."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+# Each module has `configure(parser)`, which adds its options and sets the default `run`.
+_COMMANDS = {
+    "chat": ("gieok.agent.commands.chat", "chat in the terminal, or through a pipe"),
+    "demo": ("gieok.demo.command", "chat in the browser"),
+    "train": ("gieok.training.commands.train", "train the chat model or the summarizer"),
+    "eval": ("gieok.training.commands.evaluate", "measure the chat model"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = _Parser(prog="gieok", description="A chat agent that keeps its persona and remembers.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (module, summary) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if arguments[:1] == [name]:
+            import_module(module).configure(command)
+    options = parser.parse_args(arguments)
+
+    from gieok.summarizer.errors import GieokError
+
+    try:
+        options.run(options)
+    except BrokenPipeError:
+        # Python would report the closed pipe again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (GieokError, OSError) as error:
+        print(f"gieok: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

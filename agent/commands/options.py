@@ -1,0 +1,61 @@
+"""The options that describe an agent, shared by the commands that run one."""
+
+import argparse
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from gieok.agent.agent import Agent
+from gieok.agent.commands.numbers import within
+from gieok.agent.model.decoding import Decoding
+from gieok.agent.persona import DEFAULT_PERSONA, read_persona
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", help="chat weights, as a folder or a hub name (default: the shipped ones)"
+    )
+    parser.add_argument(
+        "--next-utterance-weight",
+        type=within(float, 0),
+        default=Decoding.next_utterance_weight,
+        metavar="W",
+        help="that score's weight in the choice among beams (default: %(default)s)",
+    )
+
+
+def add_agent_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--persona", type=Path, metavar="FILE", help="a text file of the agent's own sentences"
+    )
+    home = Path(os.environ.get("GIEOK_HOME") or user_data_path("gieok", appauthor=False))
+    parser.add_argument(
+        "--store",
+        type=Path,
+        default=home / "memory.db",
+        metavar="PATH",
+        help="the memory file (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--namespace", default="default", help="keeps several bots apart in one store"
+    )
+    parser.add_argument(
+        "--summarizer", help="summarizer weights, as a folder or a hub name (default: shipped)"
+    )
+    add_model_options(parser)
+
+
+def decoding_of(options: argparse.Namespace) -> Decoding:
+    return Decoding(next_utterance_weight=options.next_utterance_weight)
+
+
+def open_agent(options: argparse.Namespace) -> Agent:
+    return Agent(
+        read_persona(options.persona) if options.persona else DEFAULT_PERSONA,
+        options.store,
+        model=options.model,
+        namespace=options.namespace,
+        summarizer=options.summarizer,
+        decoding=decoding_of(options),
+    )

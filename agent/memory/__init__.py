@@ -1,0 +1,1 @@
+"""What each user said: kept in SQLite, searched through FAISS, summarized in the background."""
