@@ -1,0 +1,1 @@
+"""Training and evaluation of the chat model and the summarizer."""

@@ -1,0 +1,1 @@
+"""The `gieok train` and `gieok eval` commands."""

@@ -1,0 +1,56 @@
+"""PERSONA-CHAT in the forms that it is published in, and its synthetic continuation."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+
+from gieok.training.corpora.dialogue import Dialogue, dialogue_of
+
+_OWN_PERSONA = "your persona:"
+_PARTNER_PERSONA = "partner's persona:"
+
+
+def parse_convai2(text: str) -> Iterator[Dialogue]:
+    """ParlAI text: numbered lines of message, reply, reward and candidates, parted by tabs."""
+    episodes: list[list[str]] = []
+    for line_number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        number, _, rest = line.strip(" ").partition(" ")
+        if not number.isdigit():
+            raise ValueError(f"line {line_number} does not start with a turn number")
+        if int(number) == 1 or not episodes:
+            episodes.append([])
+        if "\t" not in rest and not rest.lower().startswith((_OWN_PERSONA, _PARTNER_PERSONA)):
+            raise ValueError(f"line {line_number} has no tab between message and reply")
+        episodes[-1].append(rest)
+    for lines in episodes:
+        persona, messages, distractors = [], [], []
+        for line in lines:
+            if line.lower().startswith(_OWN_PERSONA):
+                persona.append(line[len(_OWN_PERSONA) :].strip())
+            elif not line.lower().startswith(_PARTNER_PERSONA):
+                message, reply, _, listed, *_ = [*map(str.strip, line.split("\t")), "", ""]
+                candidates = [c.strip() for c in listed.split("|")] if listed else []
+                if reply in candidates:
+                    candidates.remove(reply)
+                messages += [message, reply]
+                distractors.append(candidates)
+        yield dialogue_of(persona, messages, distractors=distractors)
+
+
+def parse_xpersona(text: str) -> Iterator[Dialogue]:
+    for record in json.loads(text):
+        messages = [line for message, reply in record["dialogue"] for line in (message, reply)]
+        yield dialogue_of(record["persona"], messages)
+
+
+def parse_synthetic(text: str) -> Iterator[Dialogue]:
+    """Synthetic-Persona-Chat. An exchange with a placeholder such as "[name]" is left out."""
+    for row in csv.DictReader(io.StringIO(text)):
+        conversation = row["Best Generated Conversation"]
+        pairs = re.findall(r"^User 1: (.+)\nUser 2: (.+)$", conversation, re.MULTILINE)
+        messages = [line for pair in pairs if "[" not in "".join(pair) for line in pair]
+        yield dialogue_of(row["user 2 personas"].splitlines(), messages)
