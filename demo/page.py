@@ -1,0 +1,109 @@
+"""The demo's page and its events."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any
+
+import gradio as gr
+
+from gieok.agent import Agent, GieokError, Reply
+from gieok.demo.memory_panel import render_memories
+
+# Gradio encrypts browser state with this. Its default is random, which would make every browser
+# a new user at each restart. The state is the browser's own name and persona: no secret.
+_STATE_KEY = "gieok-demo"
+
+
+@dataclass
+class _Shown:
+    """The conversation on one page."""
+
+    user: str | None = None
+    messages: list[str] = field(default_factory=list)
+    replies: list[Reply] = field(default_factory=list)
+
+    def view(self) -> tuple[list[dict[str, str]], str]:
+        chat = [
+            {"role": role, "content": text}
+            for message, reply in zip(self.messages, self.replies, strict=True)
+            for role, text in (("user", message), ("assistant", reply.text))
+            if text
+        ]
+        return chat, render_memories(self.replies)
+
+
+@contextmanager
+def _errors_on_page() -> Iterator[None]:
+    try:
+        yield
+    except GieokError as error:
+        raise gr.Error(escape(str(error)), print_exception=False) from error
+
+
+def build_page(agent: Agent) -> gr.Blocks:
+    own_persona = "\n".join(agent.persona)
+
+    def restore(saved: dict[str, str]) -> tuple[str, str]:
+        # An edit is kept only while the demo is started with the persona that it was made to.
+        edited = saved.get("persona") if saved.get("edit_of") == own_persona else None
+        return saved.get("user") or f"guest-{secrets.token_hex(4)}", edited or own_persona
+
+    def save(user: str, persona: str) -> dict[str, str]:
+        return {"user": user, "persona": persona, "edit_of": own_persona}
+
+    def answer(message: str, user: str, persona: str, shown: _Shown) -> Iterator[tuple[Any, ...]]:
+        user = user.strip()
+        with _errors_on_page():
+            if shown.user != user:
+                # The model must not go on with a conversation that the page does not show.
+                agent.new_conversation(user=user)
+                shown = _Shown(user)
+            stream = agent.stream(message, user=user, persona=persona)
+            shown.messages.append(message)
+            shown.replies.append(Reply("", stream.memories))
+            yield shown, *shown.view(), ""
+            for piece in stream:
+                shown.replies[-1] = Reply(shown.replies[-1].text + piece, stream.memories)
+                yield shown, *shown.view(), gr.skip()
+
+    def start_over() -> tuple[Any, ...]:
+        return _Shown(), *_Shown().view()
+
+    page = gr.Blocks(title="gieok", analytics_enabled=False)
+    with page:
+        saved = gr.BrowserState({}, storage_key="gieok", secret=_STATE_KEY)
+        shown = gr.State(_Shown())
+        gr.Markdown("# gieok 기억\nTell it about yourself, start a new conversation, and ask.")
+        with gr.Row():
+            with gr.Column(scale=3):
+                chat = gr.Chatbot(
+                    label="Chat", elem_id="chat", height=460, render_markdown=False, buttons=[]
+                )
+                message = gr.Textbox(
+                    label="Message", placeholder="Say something", submit_btn=True, autofocus=True
+                )
+                new = gr.Button("New conversation")
+            with gr.Column(scale=2):
+                user = gr.Textbox(label="User", info="Each user has a memory of their own.")
+                persona = gr.Textbox(
+                    label="Persona", info="It applies from the next reply.", lines=4
+                )
+                gr.Markdown("### Memories used")
+                memories = gr.HTML(render_memories([]), elem_id="memories", max_height=300)
+
+        conversation = [shown, chat, memories]
+        page.load(restore, saved, [user, persona])
+        gr.on(
+            [user.change, persona.change], save, [user, persona], saved, trigger_mode="always_last"
+        )
+        answering = message.submit(
+            answer,
+            [message, user, persona, shown],
+            [*conversation, message],
+            show_progress="hidden",
+        )
+        gr.on([new.click, chat.clear], start_over, None, conversation, cancels=answering)
+    return page
