@@ -1,0 +1,110 @@
+"""Tiny random models for mechanics. The shipped ones are loaded by the tests that need them."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+from hypothesis import settings
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+from gieok.agent.model.chat_model import ChatModel
+from gieok.agent.model.network import ChatNetwork
+from gieok.training.adapters import attach_adapter, save_adapter
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+FIXTURES = Path(__file__).parent / "fixtures"
+GIEOK = str(Path(sys.executable).with_name("gieok"))
+_TOKEN_IDS = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _private_home(tmp_path_factory):
+    os.environ["GIEOK_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="session")
+def save_tiny(tmp_path_factory):
+    tokenizer = Tokenizer(models.BPE())
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    trainer = trainers.BpeTrainer(
+        vocab_size=700,
+        special_tokens=["<s>", "<pad>", "</s>"],
+        initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    tokenizer.train([str(FIXTURES / "convai2.txt")], trainer)
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+
+    def save(network_class, **sizes):
+        folder = tmp_path_factory.mktemp(network_class.__name__)
+        torch.manual_seed(0)
+        vocabulary = tokenizer.get_vocab_size()
+        config = network_class.config_class(vocab_size=vocabulary, **_TOKEN_IDS, **sizes)
+        network_class(config).save_pretrained(folder)
+        tokenizer.save(str(folder / "tokenizer.json"))
+        return str(folder)
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def tiny_llama(save_tiny):
+    return save_tiny(
+        transformers.LlamaForCausalLM,
+        hidden_size=32,
+        intermediate_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        num_key_value_heads=2,
+        max_position_embeddings=512,
+        initializer_range=0.2,
+    )
+
+
+@pytest.fixture(scope="session")
+def tiny_gpt2(save_tiny):
+    return save_tiny(
+        transformers.GPT2LMHeadModel,
+        n_embd=32,
+        n_layer=2,
+        n_head=4,
+        n_positions=512,
+        initializer_range=0.2,
+    )
+
+
+@pytest.fixture(scope="session")
+def tiny_bart(save_tiny):
+    halves = {"layers": 1, "attention_heads": 4, "ffn_dim": 64}
+    sizes = {f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in halves.items()}
+    return save_tiny(transformers.BartForConditionalGeneration, d_model=32, init_std=0.2, **sizes)
+
+
+@pytest.fixture(scope="session", params=["tiny_llama", "tiny_gpt2"])
+def tiny_decoder(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def tiny_chat(tiny_decoder, tmp_path_factory):
+    """A chat model whose state embeddings and head are random, not zero."""
+    folder = tmp_path_factory.mktemp("chat")
+    decoder = transformers.AutoModelForCausalLM.from_pretrained(tiny_decoder)
+    network = ChatNetwork(decoder, tiny_decoder)
+    torch.manual_seed(0)
+    for parameter in network.additions.parameters():
+        torch.nn.init.normal_(parameter, std=0.2)
+    save_adapter(attach_adapter(decoder, tiny_decoder, rank=2), folder)
+    network.additions.save(folder)
+    return ChatModel(folder)
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "기억 store.db"

@@ -1,0 +1,114 @@
+"""The agent's mechanics, on a tiny chat model."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from gieok.agent import Agent, InputError, Turn
+from gieok.agent.model.prompt import Recalled
+from gieok.agent.persona import persona_sentences
+
+PERSONA = ["I keep bees.", "I live on a boat."]
+
+
+@pytest.fixture
+def agent(store, tiny_gpt2, tiny_bart):
+    with Agent(PERSONA, store, model=tiny_gpt2, summarizer=tiny_bart) as agent:
+        yield agent
+
+
+@pytest.fixture
+def contexts(agent, monkeypatch):
+    """What the model was given for each reply."""
+    given, stream = [], agent.model.stream
+    monkeypatch.setattr(agent.model, "stream", lambda c, d: given.append(c) or stream(c, d))
+    return given
+
+
+def test_stream_gives_the_text_of_reply(agent):
+    assert "".join(agent.stream("Hello", user="a")) == agent.reply("Hello", user="b").text
+
+
+def test_history_is_per_user_and_ends_with_the_session(agent, contexts):
+    first = agent.reply("I have a parrot.", user="sam")
+    agent.reply("Hello", user="al")
+    agent.reply("The parrot is green.", user="sam")
+    agent.end_session(user="sam")
+    last = agent.reply("What colour is my parrot?", user="sam")
+    assert [c.history for c in contexts] == [(), (), ("I have a parrot.", first.text), ()]
+    assert [len(c.memories) for c in contexts] == [0, 0, 0, 2]
+    assert [hit.text for hit in last.memories] == ["I have a parrot.", "The parrot is green."]
+
+
+def test_old_questions_and_the_agents_words_are_not_recalled(agent):
+    agent.memory.add([Turn("sam", "Where do I live?")] * 50, user="sam")
+    said = agent.reply("I moved to Leeds.", user="sam").text
+    assert [h.text for h in agent.reply("Where do I live?", user="sam").memories] == [
+        "I moved to Leeds."
+    ]
+    assert said not in [hit.text for hit in agent.memory.search(said, user="sam", k=99)]
+
+
+def test_other_speakers_keep_their_names(agent, contexts):
+    agent.memory.add([Turn("Sam", "I play chess."), Turn("Jo", "I play poker.")], user="sam")
+    agent.reply("What do I play?", user="sam")
+    agent.reply("What does Sam play?", user="sam")
+    assert contexts[0].memories == (Recalled("I play chess."), Recalled("I play poker.", "Jo"))
+    assert Recalled("I play chess.", "Sam") in contexts[1].memories
+
+
+def test_a_retry_is_stored_and_answered_once(agent, contexts):
+    replies = [agent.reply("I have a parrot.", user="sam", id="m1") for _ in range(2)]
+    assert replies[0] == replies[1]
+    assert len(contexts) == len(agent.memory.search("parrot", user="sam")) == 1
+
+
+def test_an_abandoned_stream_loses_no_message_and_blocks_nothing(agent, contexts):
+    stream = agent.stream("I have a parrot.", user="sam")
+    next(stream)
+    assert [hit.text for hit in agent.reply("My parrot?", user="sam").memories] == [
+        "I have a parrot."
+    ]
+    assert contexts[-1].history == ()
+    agent.end_session(user="sam")
+
+
+def test_a_chat_far_longer_than_the_window(agent, contexts):
+    agent.reply("My locker code is 4417.", user="sam")
+    for number in range(12):
+        agent.reply(f"Filler {number}. " * 150, user="sam")
+    agent.reply("What is my locker code?", user="sam")
+    assert Recalled("My locker code is 4417.") in contexts[-1].memories
+    assert contexts[-1].persona == tuple(PERSONA)
+
+
+def test_threads_get_the_replies_they_would_get_alone(agent):
+    messages = ["Hello", "I ski.", "Any soup?", "Bye"]
+    alone = [agent.reply(text, user=f"alone {text}").text for text in messages]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda text: agent.reply(text, user=text).text, messages)) == alone
+
+
+@pytest.mark.parametrize("message", ["", " \n", "a" * 20_001, None])
+def test_a_bad_message_is_refused_at_the_call(agent, message):
+    with pytest.raises(InputError, match="the message"):
+        agent.stream(message, user="sam")
+
+
+@pytest.mark.parametrize("persona", [[], "", [" "], ["a" * 4001], None, [1]])
+def test_a_bad_persona_is_refused_before_a_store_is_made(store, persona):
+    with pytest.raises(InputError, match="the persona"):
+        Agent(persona, store)
+    assert not store.exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I keep bees. I live on a boat.",
+        "- I keep bees.\r\n\r\n-  I live on a boat.  \r\n",
+        "1. I keep bees.\n2. I live on a boat.",
+    ],
+)
+def test_a_persona_may_be_typed_in_any_layout(text):
+    assert persona_sentences(text) == tuple(PERSONA)

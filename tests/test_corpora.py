@@ -1,0 +1,97 @@
+import json
+
+import pytest
+from conftest import FIXTURES
+
+from gieok.agent import InputError
+from gieok.agent.model.prompt import Context, Recalled
+from gieok.summarizer.source import Source
+from gieok.training.corpora.chat import read_dialogues
+from gieok.training.corpora.dialogue import Dialogue, Exchange
+from gieok.training.corpora.msc_facts import read_facts
+from gieok.training.corpora.split import split
+
+CONVAI2 = FIXTURES / "convai2.txt"
+
+
+def written(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    return tmp_path / name
+
+
+def test_convai2():
+    first, second = read_dialogues(CONVAI2)
+    history = ("hello , how was your day ?", "busy , my bees swarmed again .")
+    persona = ("i keep bees.", "i live on a boat.")
+    assert first.exchanges[1] == Exchange(
+        Context(persona, "where do you keep them ?", history, tokenized=True),
+        "on the deck of my boat .",
+        ("blue , i think .", "we won the match !"),
+    )
+    assert second.exchanges[0].context.message == ""
+    assert second.exchanges[1].context.history == ("hi ! i just finished a sign for a bakery .",)
+
+
+def test_convai2_as_windows_saves_it(tmp_path):
+    text = "\ufeff" + CONVAI2.read_text().replace("\n", "\r\n\r\n")
+    assert read_dialogues(written(tmp_path, "VALID.TXT", text)) == read_dialogues(CONVAI2)
+
+
+def test_xpersona(tmp_path):
+    text = json.dumps([{"persona": ["I row."], "dialogue": [["Hi.", "Hello."]]}])
+    [dialogue] = read_dialogues(written(tmp_path, "a.json", text))
+    assert dialogue.exchanges == (Exchange(Context(("I row.",), "Hi."), "Hello."),)
+
+
+def test_synthetic_drops_placeholders(tmp_path):
+    text = (
+        "user 1 personas,user 2 personas,Best Generated Conversation\n"
+        'I ski.,I row.,"User 1: I am [name].\nUser 2: Hi.\nUser 1: Boats?\nUser 2: Yes!"\nx,y,\n'
+    )
+    [dialogue] = read_dialogues(written(tmp_path, "a.csv", text))
+    assert dialogue.exchanges == (Exchange(Context(("I row.",), "Boats?"), "Yes!"),)
+
+
+def test_a_later_meeting_recalls_related_facts(tmp_path):
+    record = {
+        "personas": [["I ski. I keep bees."], ["I row."]],
+        "dialog": [{"text": "Hi."}, {"text": "How are the bees?"}],
+        "metadata": {"initial_data_id": "pair-1"},
+    }
+    [dialogue] = read_dialogues(written(tmp_path, "test.txt", json.dumps(record)))
+    assert dialogue.exchanges[0].context == Context(
+        ("I row.",), "Hi.", memories=(Recalled("I keep bees."),)
+    )
+
+
+def test_the_split_keeps_groups_whole_and_never_starves_training():
+    dialogues = [Dialogue((), f"pair {number // 2}") for number in range(800)]
+    training, held_out = split(dialogues)
+    assert len(training) + len(held_out) == 800
+    assert 0 < len(held_out) < 80
+    assert {d.group for d in training}.isdisjoint(d.group for d in held_out)
+    assert split(held_out[:2]) == (held_out[:2], [])
+
+
+def test_facts_that_are_not_in_their_turn_are_not_learnt():
+    examples = read_facts(FIXTURES / "msc_summary.jsonl")
+    assert [(e.source, e.facts) for e in examples if e.group == "pair-1"] == [
+        (Source("Hello! I keep bees on a boat."), "I keep bees."),
+        (Source("Signs, mostly.", "What do you paint?"), "I paint signs."),
+        (Source("Oh nice."), ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.txt", "", "holds no dialogue"),
+        ("a.txt", "hello\tthere", "line 1 does not start with a turn number"),
+        ("a.txt", "1 hello there", "line 1 has no tab"),
+        ("a.json", "[{}]", "lacks the field 'dialogue'"),
+        ("a.jsonl", "{", "a.jsonl is not a ConvAI2"),
+    ],
+)
+def test_a_malformed_corpus_is_named(tmp_path, name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_dialogues(written(tmp_path, name, text))

@@ -1,0 +1,104 @@
+"""The main job, with the shipped weights."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from conftest import GIEOK
+
+from gieok.agent import Agent, Turn
+
+ROOT = Path(__file__).parent.parent
+PERSONA = "I'm Hana.\nI bake bread for a living.\nI live in Busan.\n"
+# Runs the command from the given folder, and reports each attempt to reach the network.
+WITHOUT_NETWORK = """
+import sys
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        print("network:", arguments, file=sys.stderr)
+        raise OSError("no network")
+sys.addaudithook(watch)
+import gieok.agent.commands as commands
+assert commands.__file__.startswith(sys.argv[1]), commands.__file__
+sys.exit(commands.main(sys.argv[2:]))
+"""
+
+
+def chat(folder, user, *messages, command=(GIEOK,), **environment):
+    (folder / "persona.txt").write_text(PERSONA)
+    done = subprocess.run(
+        [*command, "chat", "--persona", "persona.txt", "--store", "bot.db", "--user", user],
+        input="\n".join(messages) + "\n",
+        cwd=folder,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "network:" not in done.stderr
+    return done.stdout.splitlines()
+
+
+def test_it_remembers_after_a_restart_and_tells_nobody_else(tmp_path):
+    told = [
+        "Hi! My name is Priya.",
+        "Last month I adopted a cat called Miso.",
+        "i'm a plumber, been doing it for years",
+        "We live in Leeds, near the river.",
+    ]
+    assert len(chat(tmp_path, "priya", *told)) == 4
+    about_user = ["What's my cat called?", "what do i do for work", "Where do I live?"]
+    about_agent = ["What's your name?", "What do you do for a living?", "Where do you live?"]
+    replies = chat(tmp_path, "priya", *about_user, *about_agent)
+    values = ["Miso", "plumber", "Leeds", "Hana", "bread", "Busan"]
+    owners = ["You"] * 3 + ["I|My"] * 3
+    for reply, value, owner in zip(replies, values, owners, strict=True):
+        assert [known for known in [*values, "Priya"] if known in reply] == [value], replies
+        assert re.fullmatch(rf"({owner}).* .*\w[.!?]", reply), replies
+
+    for reply in chat(tmp_path, "omar", *about_user):
+        assert not any(value in reply for value in values), reply
+        assert re.search(r"don't|haven't", reply), reply
+
+
+def test_it_answers_about_other_people_in_a_transcript(store):
+    with Agent(PERSONA, store) as agent:
+        transcript = [
+            Turn("Noor", "Guess what, I finally bought a kayak! How was your weekend?"),
+            Turn("Felix", "Nice one. Mine was quiet, I painted the garden shed."),
+        ]
+        agent.memory.add(transcript, user="reader")
+        reply = agent.reply("What did Noor buy?", user="reader")
+    assert "kayak" in reply.text
+    assert "Noor" in [hit.speaker for hit in reply.memories]
+
+
+def test_the_wheel_chats_outside_the_checkout_with_no_network(tmp_path):
+    Agent(PERSONA, tmp_path / "bot.db").close()  # the first download
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "runs", "*.egg-info")
+    )
+    subprocess.run([sys.executable, "-m", "build", source], check=True, capture_output=True)
+    [wheel] = (source / "dist").glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(site)
+    for package in ("agent", "demo", "summarizer", "training"):
+        files = [f for f in (source / package).rglob("*") if f.is_file() and f.suffix != ".pyc"]
+        assert [f for f in files if not (site / "gieok" / f.relative_to(source)).exists()] == []
+    assert wheel.stat().st_size < 60e6
+
+    command = [sys.executable, "-c", WITHOUT_NETWORK, str(site)]
+    [reply] = chat(tmp_path, "sam", "What is your name?", command=command, PYTHONPATH=str(site))
+    assert "Hana" in reply
+
+
+def test_the_readme_example_runs(tmp_path, monkeypatch, capsys):
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    monkeypatch.chdir(tmp_path)
+    exec(example, {})
+    assert "Miso" in capsys.readouterr().out

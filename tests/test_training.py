@@ -1,0 +1,122 @@
+import json
+import math
+import random
+
+import pytest
+import torch
+from conftest import FIXTURES
+from safetensors.torch import load_file
+from transformers import AutoModelForSeq2SeqLM
+
+from gieok.agent.commands import main
+from gieok.agent.model.chat_model import ChatModel
+from gieok.summarizer import Summarizer
+from gieok.training import train_chat
+from gieok.training.corpora.chat import read_dialogues
+from gieok.training.lessons import write_lessons
+from gieok.training.lessons.wording import FIRST, SECOND, fill, render, third
+from gieok.training.objectives.r3f import R3F, symmetric_kl
+from gieok.training.objectives.transfertransfo import TransferTransfo
+from gieok.training.packing import pack, with_distractors
+
+CONVAI2 = FIXTURES / "convai2.txt"
+
+
+def train(kind, corpus, base, output, *options):
+    lessons = ["--lessons", "0"] if kind == "chat" else []
+    paths = [str(corpus), "--base", base, "--output", str(output)]
+    return main(["train", kind, *paths, "--learning-rate", "0.01", *lessons, *options])
+
+
+def test_chat_training_learns_both_tasks(tiny_decoder, tmp_path, capsys):
+    def measure(model):
+        assert main(["eval", "chat", str(CONVAI2), "--json", "--model", str(model)]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    assert train("chat", CONVAI2, tiny_decoder, tmp_path, "--steps", "120") == 0
+    before, after = measure(tiny_decoder), measure(tmp_path)
+    assert after["ppl"] < before["ppl"] / 20
+    assert after["hits_at_1"] == 100
+    assert after["f1"] > before["f1"] + 50
+    assert (after["examples"], after["base_model"]) == (5, tiny_decoder)
+    assert ChatModel(tmp_path).network.additions.states.abs().sum() > 0
+
+
+def test_a_killed_run_resumes_to_the_same_weights(tiny_gpt2, tmp_path, monkeypatch, capsys):
+    options = ("--steps", "8", "--save-every", "3")
+    train("chat", CONVAI2, tiny_gpt2, tmp_path / "whole", *options)
+    calls, forward = [], TransferTransfo.forward
+
+    def counted(self, batch):
+        calls.append(batch)
+        if len(calls) == 9:
+            raise KeyboardInterrupt
+        return forward(self, batch)
+
+    monkeypatch.setattr(train_chat.TransferTransfo, "forward", counted)
+    assert train("chat", CONVAI2, tiny_gpt2, tmp_path / "killed", *options) == 130
+    assert train("chat", CONVAI2, tiny_gpt2, tmp_path / "killed", *options) == 0
+    assert len(calls) == 9 + 2 * (8 - 3)
+    for name in ("adapter_model.safetensors", "additions.safetensors"):
+        whole, resumed = (load_file(tmp_path / run / name) for run in ("whole", "killed"))
+        torch.testing.assert_close(resumed, whole)
+
+    assert train("chat", CONVAI2, tiny_gpt2, tmp_path / "whole", *options, "--seed", "1") == 1
+    assert "holds a run with other" in capsys.readouterr().err
+
+
+def test_the_packed_loss_is_the_loss_of_each_turn_alone(tiny_chat):
+    dialogue = read_dialogues(CONVAI2)[1]
+    [packed] = pack(dialogue, tiny_chat.prompts)
+    losses = TransferTransfo(tiny_chat.network, next_utterance_weight=1)(packed)
+    alone = [
+        next(tiny_chat.score([(e.context, (e.reply, *e.distractors))])) for e in dialogue.exchanges
+    ]
+    tokens = [loss for scores in alone for loss in scores.token_losses]
+    picks = [math.log(sum(map(math.exp, scores.ranks))) - scores.ranks[0] for scores in alone]
+    assert losses["language"].item() == pytest.approx(sum(tokens) / len(tokens), abs=1e-4)
+    assert losses["next_utterance"].item() == pytest.approx(sum(picks) / 3, abs=1e-4)
+
+
+def test_symmetric_kl_on_a_worked_case():
+    # (0.5 - 0.9) ln(0.5 / 0.9) + (0.5 - 0.1) ln(0.5 / 0.1) = 0.4 ln 9
+    p, q = torch.tensor([[0.5, 0.5]]).log(), torch.tensor([[0.9, 0.1]]).log()
+    assert symmetric_kl(p, q).item() == pytest.approx(0.4 * math.log(9))
+
+
+def test_r3f_leaves_padding_out_and_feels_the_noise(tiny_bart):
+    network = AutoModelForSeq2SeqLM.from_pretrained(tiny_bart)
+    pairs = [([0, 9, 8, 7, 2], [0, 5, 2]), ([0, 6, 2], [0, 4, 4, 4, 2])]
+    alone = [network(torch.tensor([s]), labels=torch.tensor([t])).loss.item() for s, t in pairs]
+    quiet = R3F(network, noise=0)(pairs)
+    assert quiet["likelihood"].item() == pytest.approx((3 * alone[0] + 5 * alone[1]) / 8, abs=1e-4)
+    assert quiet["r3f"].item() == pytest.approx(0, abs=1e-8)
+    assert R3F(network, noise=0.5)(pairs)["r3f"] > 1e-3
+
+
+def test_summarizer_training_learns_its_facts(tiny_bart, tmp_path):
+    corpus = FIXTURES / "msc_summary.jsonl"
+    assert train("summarizer", corpus, tiny_bart, tmp_path, "--steps", "300") == 0
+    turns = [("Signs, mostly.", "What do you paint?"), ("I teach algebra, sadly.", "")]
+    assert Summarizer(tmp_path).facts(turns) == [["I paint signs."], ["I teach algebra."]]
+
+
+def test_person_markup():
+    template = "<I> <am|are|is> sure <my> cat likes <me>, and <I> <feed|feeds> it."
+    assert render(template, FIRST) == "I am sure my cat likes me, and I feed it."
+    assert render(template, SECOND) == "You are sure your cat likes you, and you feed it."
+    assert render(template, third("Jo", True)) == "Jo is sure her cat likes her, and she feeds it."
+    assert fill("A {x}, a {y}.", x="owl", y="ukulele") == "An owl, a ukulele."
+
+
+def test_lessons_are_seeded_and_fully_rendered():
+    lessons = write_lessons(600, random.Random(0))
+    assert len(lessons) == 600
+    assert lessons == write_lessons(600, random.Random(0))
+    for dialogue in with_distractors(lessons, 2, random.Random(0)):
+        for exchange in dialogue.exchanges:
+            context = exchange.context
+            texts = [*context.persona, context.message, *(m.text for m in context.memories)]
+            assert not set("<|{}").intersection("".join([*texts, exchange.reply]))
+            assert exchange.reply not in exchange.distractors
+            assert not context.tokenized
