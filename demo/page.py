@@ -27,7 +27,8 @@ class _Shown:
 
     def view(self) -> tuple[list[dict[str, str]], str]:
         chat = [
-            {"role": role, "content": text}
+            # Gradio renders HTML even with Markdown off.
+            {"role": role, "content": escape(text)}
             for message, reply in zip(self.messages, self.replies, strict=True)
             for role, text in (("user", message), ("assistant", reply.text))
             if text
