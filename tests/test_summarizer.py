@@ -22,6 +22,13 @@ from gieok.summarizer.text import sentences
         ("My sister is a nurse.", "Well, my sister is a nurse.", "", True),
         ("I am a nurse.", "She is a nurse.", "", False),
         ("I bake bread.", "So you bake bread.", "", False),
+        ("I ate my noodles.", "flatmate ewan ate my noodles again", "", False),
+        ("I have a spaniel.", "Gerald's spaniel is loud.", "", False),
+        ("I have a gecko.", "yeah got a gecko", "", True),
+        ("I have a cat.", "Last month I adopted a cat.", "", True),
+        ("I am on death row.", "if i was on death row id ask for pie", "", False),
+        ("I like tea.", "me again with a cold cup of tea", "", False),
+        ("I like tea.", "I love tea!", "", True),
     ],
 )
 def test_a_fact_needs_its_words_its_sign_and_its_owner(fact, said, question, supported):
