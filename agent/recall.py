@@ -5,28 +5,34 @@ from collections.abc import Collection, Sequence
 from gieok.agent.memory.memory import Memory
 from gieok.agent.memory.records import Hit
 from gieok.agent.model.prompt import Recalled
-from gieok.summarizer.text import asks, terms, words
+from gieok.summarizer.faithfulness import claims
+from gieok.summarizer.text import is_question, sentences, terms, words
 
 _SEARCHED = 32
-_MOST = 4
-# A question gets the benefit of the doubt. A remark calls up only what is plainly about it.
-_FLOOR_FOR_QUESTION = 0.08
-_FLOOR_FOR_REMARK = 0.25
-_SHARE_OF_BEST = 0.5
-_FIRST_PERSON = frozenset({"i", "i'm", "im", "my", "me"})
+_MOST_FOR_QUESTION = 6
+_MOST_FOR_REMARK = 2
+# What people ask about themselves often shares no word with what they said, so it gets the benefit
+# of the doubt. Any other message calls up only what is plainly about it.
+_FLOOR_FOR_OWN_PAST = 0.05
+_FLOOR = 0.25
+_FIRST_PERSON = frozenset({"i", "im", "ive", "my", "me", "myself", "we", "our"})
 
 
 def recall(memory: Memory, message: str, user: str, in_view: Collection[str]) -> list[Hit]:
     """The best memories first. `in_view` are the ids of the turns that the prompt holds anyway."""
-    hits = memory.search(message, user=user, k=_SEARCHED, questions=False)
-    if not asks(message):
-        hits = [hit for hit in hits if hit.sources[0] not in in_view]
-    floor = _FLOOR_FOR_QUESTION if asks(message) else _FLOOR_FOR_REMARK
+    questions = [sentence for sentence in sentences(message) if is_question(sentence)]
+    floor = _FLOOR_FOR_OWN_PAST if any(map(_in_first_person, questions)) else _FLOOR
+    hits = [
+        hit
+        for hit in memory.search(message, user=user, k=_SEARCHED, questions=False)
+        if hit.score >= floor and terms(hit.text) and (questions or hit.sources[0] not in in_view)
+    ]
+    hits.sort(key=lambda hit: -hit.score * _substance(hit.text))
     chosen: list[Hit] = []
     for hit in hits:
-        if len(chosen) == _MOST or hit.score < max(floor, _SHARE_OF_BEST * hits[0].score):
+        if len(chosen) == (_MOST_FOR_QUESTION if questions else _MOST_FOR_REMARK):
             break
-        if terms(hit.text) and not any(_covers(other, hit) for other in chosen):
+        if not any(_covers(other, hit) for other in chosen):
             chosen = [other for other in chosen if not _covers(hit, other)] + [hit]
     return chosen
 
@@ -37,14 +43,23 @@ def as_recalled(hits: Sequence[Hit], message: str, user: str) -> list[Recalled]:
 
     def is_own(speaker: str) -> bool:
         # "Where does Sam live?" wants an answer about Sam, even when Sam asks.
-        asked_by_name = said.issuperset(words(speaker)) and not said & _FIRST_PERSON
+        asked_by_name = said.issuperset(words(speaker)) and not _in_first_person(message)
         return speaker.casefold() in (user.casefold(), "user") and not asked_by_name
 
     return [Recalled(hit.text, None if is_own(hit.speaker) else hit.speaker) for hit in hits]
 
 
+def _in_first_person(text: str) -> bool:
+    return any(word.partition("'")[0] in _FIRST_PERSON for word in words(text))
+
+
+def _substance(text: str) -> float:
+    """From 0 to 1. Small talk is short and impersonal, and its vector is near every question's."""
+    return min((1 + len(terms(text)) + 3 * _in_first_person(text)) / 8, 1)
+
+
 def _covers(hit: Hit, other: Hit) -> bool:
     """Whether `other` would add nothing: it is a summary of `hit`'s text, or the same again."""
     if hit.sources == other.sources:
-        return set(terms(hit.text)).issuperset(terms(other.text))
+        return set(terms(hit.text)).issuperset(claims(other.text))
     return (hit.speaker, words(hit.text)) == (other.speaker, words(other.text))

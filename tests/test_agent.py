@@ -7,6 +7,7 @@ import pytest
 from gieok.agent import Agent, InputError, Turn
 from gieok.agent.model.prompt import Recalled
 from gieok.agent.persona import persona_sentences
+from gieok.summarizer import Summarizer
 
 PERSONA = ["I keep bees.", "I live on a boat."]
 
@@ -47,6 +48,25 @@ def test_old_questions_and_the_agents_words_are_not_recalled(agent):
         "I moved to Leeds."
     ]
     assert said not in [hit.text for hit in agent.memory.search(said, user="sam", k=99)]
+
+
+def test_a_shared_word_in_small_talk_does_not_crowd_out_the_fact(agent):
+    chatter = ["That sounds like a great job.", "Good job!", "Haha nice.", "Ok cool.", "Work work."]
+    told = ["I repair lifts in office towers.", *chatter, "Sounds hard.", "Fair enough."]
+    agent.memory.add([Turn("sam", text) for text in told], user="sam")
+    assert told[0] in [hit.text for hit in agent.reply("What is my job?", user="sam").memories]
+    assert agent.reply("Is Pluto a planet?", user="sam").memories == []
+
+
+def test_a_summary_brings_the_turn_that_it_may_have_misread(agent, monkeypatch):
+    told = "gaz here, plasterer, on my dinner break"
+    monkeypatch.setattr(Summarizer, "facts", lambda *_: [["I have a plasterer."]])
+    agent.memory.add([Turn("sam", told)], user="sam")
+    agent.end_session(user="sam")
+    turn, summary = sorted(agent.memory.search("plasterer", user="sam"), key=lambda hit: hit.id)
+    assert (turn.kind, summary.kind, turn.score) == ("turn", "summary", summary.score)
+    monkeypatch.undo()
+    assert [h.text for h in agent.reply("Do I have a plasterer?", user="sam").memories] == [told]
 
 
 def test_other_speakers_keep_their_names(agent, contexts):
