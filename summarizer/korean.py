@@ -33,6 +33,11 @@ else:  # python-mecab-ko has no wheel here
         return [(form, fields.split(",")[0], fields.split(",")[-1]) for form, fields in rows]
 
 
+def morphemes(text: str) -> list[str]:
+    with _lock:
+        return [form for form, _, _ in _analyse(text)]
+
+
 def content_morphemes(text: str) -> list[str]:
     """Particles and endings are left out, and an inflected verb gives its stem."""
     with _lock:

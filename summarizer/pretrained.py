@@ -23,6 +23,17 @@ def default_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def has_fast_bfloat16() -> bool:
+    """Whether the hardware multiplies in bfloat16. Emulated, it is slower than full precision."""
+    if torch.cuda.is_available():
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def fast_dtype() -> torch.dtype:
+    return torch.bfloat16 if has_fast_bfloat16() else torch.float32
+
+
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     """Report any failure to load `name` as one ModelError."""
@@ -77,24 +88,33 @@ def load_tokenizer(name: str) -> Tokenizer:
     return tokenizer
 
 
-def load_network(auto_class: Any, name: str) -> Any:
+def load_network(auto_class: Any, name: str, dtype: torch.dtype = torch.float32) -> Any:
     with loading(name), _without_loading_bar():
-        return _cached_first(auto_class.from_pretrained, name, dtype=torch.float32)
+        return _cached_first(auto_class.from_pretrained, name, dtype=dtype)
 
 
-def load_tuned(auto_class: Any, name: str) -> tuple[Any, str]:
-    """Load a whole model, or a LoRA adapter merged into its base. Also gives the base's name."""
+def load_adapted(
+    auto_class: Any, name: str, dtype: torch.dtype = torch.float32, *, trainable: bool = False
+) -> tuple[Any, Any, str]:
+    """The network, peft's wrapper of it (None for a whole model) and the base's name."""
     with loading(name):
         if optional_file(name, "adapter_config.json") is None:
-            return load_network(auto_class, name), name
+            return load_network(auto_class, name, dtype), None, name
         from peft import PeftConfig, PeftModel
 
         adapter = str(model_file(name, "adapter_model.safetensors").parent)
         base = str(PeftConfig.from_pretrained(adapter).base_model_name_or_path)
-        tuned = PeftModel.from_pretrained(
-            load_network(auto_class, base), adapter, torch_device="cpu"
+        network = load_network(auto_class, base, dtype)
+        adapted = PeftModel.from_pretrained(
+            network, adapter, torch_device="cpu", is_trainable=trainable
         )
-        return tuned.merge_and_unload().eval(), base
+        return network, adapted, base
+
+
+def load_tuned(auto_class: Any, name: str, dtype: torch.dtype = torch.float32) -> tuple[Any, str]:
+    """Load a whole model, or a LoRA adapter merged into its base. Also gives the base's name."""
+    network, adapted, base = load_adapted(auto_class, name, dtype)
+    return network if adapted is None else adapted.merge_and_unload().eval(), base
 
 
 @contextmanager

@@ -81,6 +81,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'"))
 
 
+def has_hangul(text: str) -> bool:
+    return bool(_HANGUL.search(text))
+
+
 def terms(text: str) -> list[str]:
     """The words that carry a topic, as English stems and Korean morphemes."""
     found: list[str] = []
@@ -91,7 +95,7 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _word_terms(word: str) -> tuple[str, ...]:
-    if _HANGUL.search(word):
+    if has_hangul(word):
         return tuple(content_morphemes(word))
     word = re.sub(r"'(?:s|m|re|ve|d|ll)$", "", word)
     if word in _STOP_WORDS:

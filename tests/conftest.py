@@ -102,7 +102,7 @@ def tiny_chat(tiny_decoder, tmp_path_factory):
         torch.nn.init.normal_(parameter, std=0.2)
     save_adapter(attach_adapter(decoder, tiny_decoder, rank=2), folder)
     network.additions.save(folder)
-    return ChatModel(folder)
+    return ChatModel(folder, full_precision=True)
 
 
 @pytest.fixture

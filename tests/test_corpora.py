@@ -43,6 +43,61 @@ def test_xpersona(tmp_path):
     assert dialogue.exchanges == (Exchange(Context(("I row.",), "Hi."), "Hello."),)
 
 
+def test_personachat_json_with_uneven_candidates(tmp_path):
+    def record(persona):
+        utterances = [
+            {"history": ["hi ."], "candidates": ["no .", "blue .", "hello ."]},
+            {"history": ["hi .", "hello .", "boats ?"], "candidates": ["yes !"]},
+        ]
+        return {"personality": [persona], "utterances": utterances}
+
+    parts = {"train": [record("i row .")], "valid": [record("i ski .")]}
+    path = written(tmp_path, "a.json", json.dumps(parts, indent=2))
+    [dialogue] = read_dialogues(path)
+    assert dialogue.exchanges == (
+        Exchange(Context(("i row .",), "hi .", tokenized=True), "hello .", ("no .", "blue .")),
+        Exchange(Context(("i row .",), "boats ?", ("hi .", "hello ."), tokenized=True), "yes !"),
+    )
+    [dialogue] = read_dialogues(path, to_evaluate=True)
+    assert dialogue.exchanges[0].context.persona == ("i ski .",)
+
+
+def test_messages(tmp_path):
+    messages = [
+        {"role": "system", "content": "I row. I ski."},
+        {"role": "assistant", "content": "welcome"},
+        {"role": "User", "content": [{"type": "text", "text": "hi"}]},
+        {"role": "user", "content": "any news"},
+        {"role": "assistant", "content": None, "tool_calls": []},
+        {"role": "tool", "content": "{}"},
+        {"role": "assistant", "content": "none"},
+        {"role": "user", "content": "bye"},
+    ]
+    line = json.dumps({"messages": messages})
+    first, second = read_dialogues(written(tmp_path, "a.jsonl", f"{line}\r\n\r\n{line}"))
+    persona = ("I row.", "I ski.")
+    assert first == second
+    assert first.exchanges == (
+        Exchange(Context(persona, ""), "welcome"),
+        Exchange(Context(persona, "hi any news", ("welcome",)), "none"),
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'message,reply\n"hi, you",hello\n배고파,밥 먹어요',
+        "\ufeffMy chats\r\n\r\n A ; Q ;label\r\nhello;hi, you;0\r\n;;\r\n밥 먹어요;배고파\r\n",
+        "user\tMESSAGE\tResponse\n7\thi, you\thello\n8\tunanswered\t\n9\t배고파\t밥 먹어요",
+    ],
+)
+def test_pairs_in_any_layout(tmp_path, text):
+    assert [d.exchanges for d in read_dialogues(written(tmp_path, "a.CSV", text))] == [
+        (Exchange(Context((), "hi, you"), "hello"),),
+        (Exchange(Context((), "배고파"), "밥 먹어요"),),
+    ]
+
+
 def test_synthetic_drops_placeholders(tmp_path):
     text = (
         "user 1 personas,user 2 personas,Best Generated Conversation\n"
@@ -62,6 +117,8 @@ def test_a_later_meeting_recalls_related_facts(tmp_path):
     assert dialogue.exchanges[0].context == Context(
         ("I row.",), "Hi.", memories=(Recalled("I keep bees."),)
     )
+    [dialogue] = read_dialogues(tmp_path / "test.txt", to_evaluate=True)
+    assert dialogue.exchanges[0].context.memories == ()  # only the reply names the bees
 
 
 def test_the_split_keeps_groups_whole_and_never_starves_training():
@@ -88,8 +145,12 @@ def test_facts_that_are_not_in_their_turn_are_not_learnt():
         ("a.txt", "", "holds no dialogue"),
         ("a.txt", "hello\tthere", "line 1 does not start with a turn number"),
         ("a.txt", "1 hello there", "line 1 has no tab"),
-        ("a.json", "[{}]", "lacks the field 'dialogue'"),
-        ("a.jsonl", "{", "a.jsonl is not a ConvAI2"),
+        ("a.json", "[{}]", "has none of the fields messages"),
+        ("a.json", '{"utterances": [{}]}', "lacks the field 'candidates'"),
+        ("a.jsonl", '{"messages": []}\n{', "a.jsonl is not a chat corpus: .* line 2"),
+        ("a.jsonl", '{"messages": [{"role": "narrator"}]}', "the role 'narrator'"),
+        ("a.csv", "Hi.,Hello.", "no header row names the columns"),
+        ("a.csv", "Q,A\nHi, you,Hello.", "line 2 has more cells than the header"),
     ],
 )
 def test_a_malformed_corpus_is_named(tmp_path, name, text, cause):

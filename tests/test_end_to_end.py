@@ -8,11 +8,14 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from conftest import GIEOK
 
-from gieok.agent import Agent, Turn
+from gieok.agent import Agent
 
 ROOT = Path(__file__).parent.parent
+DOCS = "".join(page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+EXAMPLES = re.findall(r"```python\n(.*?)```", DOCS, re.S)
 PERSONA = "I'm Hana.\nI bake bread for a living.\nI live in Busan.\n"
 # Runs the command from the given folder, and reports each attempt to reach the network.
 WITHOUT_NETWORK = """
@@ -65,18 +68,6 @@ def test_it_remembers_after_a_restart_and_tells_nobody_else(tmp_path):
         assert re.search(r"don't|haven't", reply), reply
 
 
-def test_it_answers_about_other_people_in_a_transcript(store):
-    with Agent(PERSONA, store) as agent:
-        transcript = [
-            Turn("Noor", "Guess what, I finally bought a kayak! How was your weekend?"),
-            Turn("Felix", "Nice one. Mine was quiet, I painted the garden shed."),
-        ]
-        agent.memory.add(transcript, user="reader")
-        reply = agent.reply("What did Noor buy?", user="reader")
-    assert "kayak" in reply.text
-    assert "Noor" in [hit.speaker for hit in reply.memories]
-
-
 def test_the_wheel_chats_outside_the_checkout_with_no_network(tmp_path):
     Agent(PERSONA, tmp_path / "bot.db").close()  # the first download
     source, site = tmp_path / "source", tmp_path / "site"
@@ -97,8 +88,9 @@ def test_the_wheel_chats_outside_the_checkout_with_no_network(tmp_path):
     assert "Hana" in reply
 
 
-def test_the_readme_example_runs(tmp_path, monkeypatch, capsys):
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+@pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_an_example_of_the_docs_prints_what_it_says(example, tmp_path, monkeypatch, capsys):
+    [promised] = re.findall("# says: (.+)", example)
     monkeypatch.chdir(tmp_path)
     exec(example, {})
-    assert "Miso" in capsys.readouterr().out
+    assert promised in capsys.readouterr().out

@@ -1,6 +1,10 @@
 import json
 import math
+import os
 import random
+import socket
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -8,11 +12,13 @@ from conftest import FIXTURES
 from safetensors.torch import load_file
 from transformers import AutoModelForSeq2SeqLM
 
+from gieok.agent import Decoding
 from gieok.agent.commands import main
 from gieok.agent.model.chat_model import ChatModel
 from gieok.summarizer import Summarizer
 from gieok.training import train_chat
 from gieok.training.corpora.chat import read_dialogues
+from gieok.training.corpora.dialogue import dialogue_of
 from gieok.training.lessons import write_lessons
 from gieok.training.lessons.wording import FIRST, SECOND, fill, render, third
 from gieok.training.objectives.r3f import R3F, symmetric_kl
@@ -65,9 +71,55 @@ def test_a_killed_run_resumes_to_the_same_weights(tiny_gpt2, tmp_path, monkeypat
     assert "holds a run with other" in capsys.readouterr().err
 
 
+def test_two_processes_train_as_one_does(tiny_llama, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    options = ["--steps", "4", "--learning-rate", "0.01", "--lessons", "0", "--base", tiny_llama]
+    launch = ["-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-port", port]
+    command = ["-m", "gieok.agent", "train", "chat", CONVAI2, *options, "--accumulate", "1"]
+    subprocess.run(
+        [sys.executable, *launch, *command, "--output", tmp_path / "two"],
+        env=os.environ | {"ACCELERATE_USE_CPU": "true"},
+        check=True,
+    )
+    train("chat", CONVAI2, tiny_llama, tmp_path / "one", *options, "--accumulate", "2")
+    for name in ("adapter_model.safetensors", "additions.safetensors"):
+        one, two = (load_file(tmp_path / run / name) for run in ("one", "two"))
+        torch.testing.assert_close(two, one, atol=1e-3, rtol=0)
+
+
+def test_full_training_gives_a_whole_model_and_logs(tiny_decoder, tmp_path):
+    assert train("chat", CONVAI2, tiny_decoder, tmp_path, "--full", "--steps", "60") == 0
+    model = ChatModel(tmp_path)
+    exchange = read_dialogues(CONVAI2)[0].exchanges[1]
+    assert model.base == str(tmp_path)
+    assert model.replies([exchange.context], Decoding()) == [exchange.reply]
+    assert model.network.additions.head.any()
+    assert len((tmp_path / "log.jsonl").read_text().splitlines()) == 60
+    boards = b"".join(path.read_bytes() for path in (tmp_path / "tensorboard").iterdir())
+    assert boards.count(b"next_utterance") == 60
+
+
+def test_training_goes_on_from_an_adapter_and_parts_can_be_left_out(tiny_llama, tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    train("chat", CONVAI2, tiny_llama, first, "--steps", "60")
+    without = ("--no-state-embeddings", "--next-utterance-loss", "0")
+    train("chat", CONVAI2, str(first), second, "--steps", "2", *without)
+    before, after = (load_file(run / "additions.safetensors") for run in (first, second))
+    torch.testing.assert_close(after, before)
+    logs = [(run / "log.jsonl").read_text().splitlines() for run in (first, second)]
+    assert json.loads(logs[1][0])["language"] < json.loads(logs[0][0])["language"] - 1
+    assert ChatModel(second).base == tiny_llama
+
+
+def test_short_dialogues_of_one_persona_share_a_pack(tiny_chat):
+    pairs = [dialogue_of([persona], ["hi", "hello"]) for persona in ("a", "a", "b")]
+    assert [len(part.choices) for part in pack(pairs, tiny_chat.prompts)] == [2, 1]
+
+
 def test_the_packed_loss_is_the_loss_of_each_turn_alone(tiny_chat):
     dialogue = read_dialogues(CONVAI2)[1]
-    [packed] = pack(dialogue, tiny_chat.prompts)
+    [packed] = pack([dialogue], tiny_chat.prompts)
     losses = TransferTransfo(tiny_chat.network, next_utterance_weight=1)(packed)
     alone = [
         next(tiny_chat.score([(e.context, (e.reply, *e.distractors))])) for e in dialogue.exchanges

@@ -1,11 +1,10 @@
 """The one training loop: seeded, resumable, on one process or several."""
 
-import json
 import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,10 @@ import torch
 from accelerate import Accelerator
 from torch import nn
 from tqdm import tqdm
+from transformers import GradientCheckpointingLayer
 
-from gieok.summarizer.errors import InputError
+from gieok.summarizer.pretrained import has_fast_bfloat16
+from gieok.training.checkpoint import Checkpoint
 
 _WARM_UP_STEPS = 20
 _DECAY_SHARE = 0.4
@@ -29,6 +30,8 @@ class Schedule:
     accumulate: int = 1  # batches per step on each process
     seed: int = 0
     save_every: int = 25
+    validate_every: int = 250
+    compile: bool = False
 
     def rate(self, step: int) -> float:
         """Warm up, hold, then decay, so that `steps` can be changed while the rate holds."""
@@ -50,11 +53,17 @@ def train(
     Every `save_every` steps it writes a checkpoint and calls `export(output)`. Called again with
     the same output, it goes on from that checkpoint and ends with the same weights.
     """
-    accelerator = Accelerator()
-    objective.to(accelerator.device)
+    accelerator = Accelerator(mixed_precision="bf16" if has_fast_bfloat16() else "no")
+    _speed_up(objective.to(accelerator.device), accelerator, schedule)
     trainable = {name: p for name, p in objective.named_parameters() if p.requires_grad}
-    optimizer = torch.optim.AdamW(trainable.values(), betas=(0.9, 0.98), weight_decay=0.0)
-    checkpoint = _Checkpoint(output / "checkpoint.pt", objective, optimizer, schedule, len(batches))
+    optimizer = torch.optim.AdamW(trainable.values(), betas=(0.9, 0.98), weight_decay=0, fused=True)
+    settings = {
+        "learning_rate": schedule.learning_rate,
+        "batches in a step": schedule.accumulate * accelerator.num_processes,
+        "seed": schedule.seed,
+        "batches": len(batches),
+    }
+    checkpoint = Checkpoint(output / "checkpoint.pt", objective, optimizer, settings)
     log = checkpoint.restore()
     model, optimizer = accelerator.prepare(objective, optimizer)
 
@@ -87,14 +96,25 @@ def train(
         optimizer.zero_grad()
         log.append(record)
         bar.set_postfix({name: f"{record[name]:.3f}" for name in losses}, refresh=False)
+        if not accelerator.is_main_process:
+            continue
         finished = step + 1 == schedule.steps
-        if accelerator.is_main_process and (finished or (step + 1) % schedule.save_every == 0):
-            if finished:
-                record.update(_validate(objective, validation))
+        if finished or (step + 1) % schedule.validate_every == 0:
+            record.update(_validate(objective, validation))
+        if finished or (step + 1) % schedule.save_every == 0:
             export(output)
             checkpoint.save(log)
     accelerator.wait_for_everyone()
     accelerator.end_training()
+
+
+def _speed_up(objective: nn.Module, accelerator: Accelerator, schedule: Schedule) -> None:
+    for module in objective.modules():
+        is_frozen = isinstance(module, nn.Linear) and not module.weight.requires_grad
+        if is_frozen and accelerator.mixed_precision == "bf16":
+            module.bfloat16()  # once, where autocast would convert it in every pass
+        if schedule.compile and isinstance(module, GradientCheckpointingLayer):
+            module.compile(dynamic=True)  # the blocks are alike, so they share one compilation
 
 
 @torch.no_grad()
@@ -105,49 +125,3 @@ def _validate(objective: nn.Module, batches: Sequence[Any]) -> dict[str, float]:
         for name, loss in objective(batch).items():
             means[f"validation_{name}"] += loss.item() / len(batches)
     return means
-
-
-class _Checkpoint:
-    """The trained parameters, the optimizer and the log, in one file that is replaced whole."""
-
-    def __init__(
-        self,
-        path: Path,
-        objective: nn.Module,
-        optimizer: torch.optim.Optimizer,
-        schedule: Schedule,
-        batches: int,
-    ) -> None:
-        self._path, self._objective, self._optimizer = path, objective, optimizer
-        self._weights = {name: p for name, p in objective.named_parameters() if p.requires_grad}
-        size = sum(parameter.numel() for parameter in self._weights.values())
-        self._settings = asdict(schedule) | {"batches": batches, "parameters": size}
-        del self._settings["steps"], self._settings["save_every"]
-        path.parent.mkdir(parents=True, exist_ok=True)
-
-    def restore(self) -> list[dict[str, float]]:
-        if not self._path.exists():
-            return []
-        saved = torch.load(self._path, map_location="cpu")
-        changed = [key for key, value in self._settings.items() if saved["settings"][key] != value]
-        if changed:
-            raise InputError(
-                f"{self._path.parent} holds a run with other {', '.join(changed)}: "
-                "repeat its command to resume it, or choose another output folder"
-            )
-        self._objective.load_state_dict(saved["weights"], strict=False)
-        self._optimizer.load_state_dict(saved["optimizer"])
-        return list(saved["log"])
-
-    def save(self, log: list[dict[str, float]]) -> None:
-        partial = self._path.with_suffix(".partial")
-        state = {
-            "settings": self._settings,
-            "weights": {name: weight.detach() for name, weight in self._weights.items()},
-            "optimizer": self._optimizer.state_dict(),
-            "log": [dict(record) for record in log],
-        }
-        torch.save(state, partial)
-        partial.replace(self._path)
-        lines = [json.dumps(record) + "\n" for record in log]
-        self._path.with_name("log.jsonl").write_text("".join(lines), "utf-8")

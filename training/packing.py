@@ -1,8 +1,8 @@
-"""Pack a dialogue, with all its replies and distractors, into as few trees as will hold it."""
+"""Pack dialogues, with all their replies and distractors, into trees."""
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from gieok.agent.model.prompt import PromptBuilder
@@ -11,6 +11,8 @@ from gieok.training.corpora.dialogue import Dialogue, Exchange
 
 # Attention costs the square of this, and sharing has little left to gain.
 _FULL_TREE = 900
+# A tree this small, such as one message and its reply, takes in the next dialogue of its persona.
+_SMALL_TREE = 200
 
 
 @dataclass
@@ -18,20 +20,23 @@ class Pack:
     tree: TokenTree
     choices: list[list[Candidate]] = field(default_factory=list)  # the true reply first
 
-
-def pack(dialogue: Dialogue, prompts: PromptBuilder) -> Iterator[Pack]:
-    persona = prompts.persona(dialogue.exchanges[0].context.persona)
-    current = Pack(TokenTree(persona))
-    for exchange in dialogue.exchanges:
-        if len(current.tree) > _FULL_TREE and current.choices:
-            yield current
-            current = Pack(TokenTree(persona))
-        label = current.tree.add(prompts.body(exchange.context))[-1]
+    def add(self, exchange: Exchange, prompts: PromptBuilder) -> None:
+        label = self.tree.add(prompts.body(exchange.context))[-1]
         replies = [prompts.reply(text) for text in (exchange.reply, *exchange.distractors)]
-        current.choices.append(
-            [current.tree.add_candidate(reply, label, prompts.end_id) for reply in replies]
-        )
-    yield current
+        self.choices.append([self.tree.add_candidate(r, label, prompts.end_id) for r in replies])
+
+
+def pack(dialogues: Iterable[Dialogue], prompts: PromptBuilder) -> list[Pack]:
+    packs: list[Pack] = []
+    persona = None
+    for dialogue in dialogues:
+        for turn, exchange in enumerate(dialogue.exchanges):
+            room = _FULL_TREE if turn else _SMALL_TREE
+            if exchange.context.persona != persona or len(packs[-1].tree) > room:
+                persona = exchange.context.persona
+                packs.append(Pack(TokenTree(prompts.persona(persona))))
+            packs[-1].add(exchange, prompts)
+    return packs
 
 
 def with_distractors(

@@ -1,17 +1,16 @@
-"""Train a TransferTransfo adapter on dialogue corpora and memory lessons."""
+"""Train a TransferTransfo model on dialogue corpora and memory lessons."""
 
 import random
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-import torch
 from tqdm import tqdm
 from transformers import AutoModelForCausalLM
 
 from gieok.agent.model.network import ChatNetwork
 from gieok.summarizer.errors import InputError
-from gieok.summarizer.pretrained import load_network
-from gieok.training.adapters import attach_adapter, save_adapter
+from gieok.training.adapters import load_trainable
 from gieok.training.corpora.chat import read_dialogues
 from gieok.training.corpora.dialogue import Dialogue
 from gieok.training.corpora.split import split
@@ -23,17 +22,25 @@ from gieok.training.packing import Pack, pack, with_distractors
 _VALIDATION_PER_FILE = 8
 
 
+@dataclass(frozen=True)
+class Method:
+    lessons: int
+    distractors: int
+    next_utterance_loss: float  # its weight
+    state_embeddings: bool
+
+
 def train_chat(
     files: Sequence[tuple[Path, int | None]],
     output: Path,
     base: str,
-    rank: int,
+    rank: int | None,
     schedule: Schedule,
-    lessons: int,
-    distractors: int,
+    method: Method,
 ) -> None:
     """Each file comes with the number of its dialogues to draw, or None for all of them."""
     rng = random.Random(schedule.seed)
+    distractors = method.distractors if method.next_utterance_loss else 0
     training: list[Dialogue] = []
     held_out: list[Dialogue] = []
     for path, limit in files:
@@ -42,20 +49,20 @@ def train_chat(
         kept, set_aside = split(dialogues)
         training += kept[:limit]
         held_out += set_aside[:_VALIDATION_PER_FILE]
-    training += with_distractors(write_lessons(lessons, rng), distractors, rng)
+    training += with_distractors(write_lessons(method.lessons, rng), distractors, rng)
     if not training:
         raise InputError("there is no dialogue to train on: give more files, or --lessons")
 
-    network = ChatNetwork(load_network(AutoModelForCausalLM, base), base)
-    torch.manual_seed(schedule.seed)
-    adapted = attach_adapter(network.decoder, base, rank)
+    decoder, tokenizer_name, save = load_trainable(AutoModelForCausalLM, base, rank, schedule.seed)
+    network = ChatNetwork(decoder, tokenizer_name)
+    network.additions.load(base).states.requires_grad_(method.state_embeddings)
 
     def packs(dialogues: list[Dialogue]) -> list[Pack]:
-        progress = tqdm(dialogues, "packing", leave=False)
-        return [part for dialogue in progress for part in pack(dialogue, network.prompts)]
+        return pack(tqdm(dialogues, "packing", leave=False), network.prompts)
 
     def export(folder: Path) -> None:
-        save_adapter(adapted, folder)
+        save(folder)
         network.additions.save(folder)
 
-    train(TransferTransfo(network), packs(training), packs(held_out), schedule, output, export)
+    objective = TransferTransfo(network, method.next_utterance_loss)
+    train(objective, packs(training), packs(held_out), schedule, output, export)

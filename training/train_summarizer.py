@@ -4,13 +4,12 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
 from tokenizers import Tokenizer
 from transformers import AutoModelForSeq2SeqLM
 
 from gieok.summarizer.errors import InputError
-from gieok.summarizer.pretrained import load_network, load_tokenizer
-from gieok.training.adapters import attach_adapter, save_adapter
+from gieok.summarizer.pretrained import load_tokenizer
+from gieok.training.adapters import load_trainable
 from gieok.training.corpora.msc_facts import FactExample, read_facts
 from gieok.training.corpora.split import split
 from gieok.training.loop import Schedule, train
@@ -23,7 +22,7 @@ _SILENT_PER_FACT = 0.4
 
 
 def train_summarizer(
-    files: Sequence[Path], output: Path, base: str, rank: int, schedule: Schedule
+    files: Sequence[Path], output: Path, base: str, rank: int | None, schedule: Schedule
 ) -> None:
     examples = [example for path in files for example in read_facts(path)]
     rng = random.Random(schedule.seed)
@@ -36,17 +35,15 @@ def train_summarizer(
     if not training:
         raise InputError("the files hold no turn with a fact (`persona_text`) to train on")
 
+    network, base, save = load_trainable(AutoModelForSeq2SeqLM, base, rank, schedule.seed)
     tokenizer = load_tokenizer(base)
-    network = load_network(AutoModelForSeq2SeqLM, base)
-    torch.manual_seed(schedule.seed)
-    adapted = attach_adapter(network, base, rank)
     train(
         R3F(network),
         _batches(training, tokenizer),
         _batches(held_out[: _VALIDATION_BATCHES * _BATCH_SIZE], tokenizer),
         schedule,
         output,
-        export=lambda folder: save_adapter(adapted, folder),
+        export=save,
     )
 
 

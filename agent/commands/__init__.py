@@ -12,7 +12,7 @@ _COMMANDS = {
     "chat": ("gieok.agent.commands.chat", "chat in the terminal, or through a pipe"),
     "demo": ("gieok.demo.command", "chat in the browser"),
     "train": ("gieok.training.commands.train", "train the chat model or the summarizer"),
-    "eval": ("gieok.training.commands.evaluate", "measure the chat model"),
+    "eval": ("gieok.training.commands.evaluate", "measure the chat model or the memory"),
 }
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from gieok.agent.agent import Agent
-from gieok.agent.commands.numbers import within
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.persona import DEFAULT_PERSONA, read_persona
 
@@ -16,12 +15,24 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", help="chat weights, as a folder or a hub name (default: the shipped ones)"
     )
+    for flag, kind, default, meaning in (
+        ("--beams", int, Decoding.beams, "the width of the search for a reply"),
+        ("--ngram", int, Decoding.ngram, "refuse copies of this many tokens; 0 allows all"),
+        (
+            "--next-utterance-weight",
+            float,
+            Decoding.next_utterance_weight,
+            "that score's weight in the choice among beams",
+        ),
+    ):
+        parser.add_argument(
+            flag, type=kind, default=default, metavar="N", help=f"{meaning} (default: {default})"
+        )
+
+
+def add_summarizer_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--next-utterance-weight",
-        type=within(float, 0),
-        default=Decoding.next_utterance_weight,
-        metavar="W",
-        help="that score's weight in the choice among beams (default: %(default)s)",
+        "--summarizer", help="summarizer weights, as a folder or a hub name (default: shipped)"
     )
 
 
@@ -40,14 +51,12 @@ def add_agent_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--namespace", default="default", help="keeps several bots apart in one store"
     )
-    parser.add_argument(
-        "--summarizer", help="summarizer weights, as a folder or a hub name (default: shipped)"
-    )
+    add_summarizer_option(parser)
     add_model_options(parser)
 
 
 def decoding_of(options: argparse.Namespace) -> Decoding:
-    return Decoding(next_utterance_weight=options.next_utterance_weight)
+    return Decoding(options.beams, options.ngram, options.next_utterance_weight)
 
 
 def open_agent(options: argparse.Namespace) -> Agent:

@@ -9,10 +9,10 @@ from transformers import AutoModelForCausalLM
 
 from gieok.agent.model.beam_search import BeamSearch, run_together
 from gieok.agent.model.decoding import Decoding
-from gieok.agent.model.network import ADDITIONS_FILE, ChatNetwork
+from gieok.agent.model.network import ChatNetwork
 from gieok.agent.model.prompt import Context
 from gieok.agent.model.reader import TreeReader
-from gieok.summarizer.pretrained import default_device, load_tuned, loading, optional_file
+from gieok.summarizer.pretrained import default_device, fast_dtype, load_tuned
 
 SHIPPED = Path(__file__).parent.parent / "weights"
 
@@ -26,16 +26,16 @@ class Scores:
 
 
 class ChatModel:
-    def __init__(self, name: str | Path | None = None) -> None:
-        """Load the shipped weights, an adapter from `gieok train chat`, or a plain decoder."""
+    def __init__(self, name: str | Path | None = None, *, full_precision: bool = False) -> None:
+        """Load the shipped weights, those from `gieok train chat`, or a plain decoder.
+
+        It runs in bfloat16 where the hardware has that, unless `full_precision` is asked for.
+        """
         name = str(SHIPPED if name is None else name)
-        decoder, self.base = load_tuned(AutoModelForCausalLM, name)
-        with loading(name):
-            self.network = ChatNetwork(decoder, self.base)
-            additions = optional_file(name, ADDITIONS_FILE) if name != self.base else None
-            if additions:
-                self.network.additions.load(additions)
-        self._has_head = additions is not None
+        dtype = torch.float32 if full_precision else fast_dtype()
+        decoder, self.base = load_tuned(AutoModelForCausalLM, name, dtype)
+        self.network = ChatNetwork(decoder, self.base)
+        self.network.additions.load(name).to(dtype)
         self.network.to(default_device()).eval()
         self.prompts = self.network.prompts
         self._banned = self._tokens_unfit_for_a_reply(decoder.config.vocab_size)
@@ -64,6 +64,7 @@ class ChatModel:
 
         They are ranked by the next-utterance head or, where there is none, by likelihood.
         """
+        has_head = bool(self.network.additions.head.any())
         reader = TreeReader(self.network, turns[0][0].persona)
         for context, texts in turns:
             label = reader.tree.add(self.prompts.body(context))[-1]
@@ -74,9 +75,9 @@ class ChatModel:
             ]
             losses = [
                 -reader.log_probabilities(c.predictors)[range(len(c.targets)), c.targets]
-                for c in candidates[: 1 if self._has_head else None]
+                for c in candidates[: 1 if has_head else None]
             ]
-            if self._has_head:
+            if has_head:
                 ranks = reader.next_utterance_scores([c.cls for c in candidates])
             else:
                 ranks = [-loss.mean().item() for loss in losses]

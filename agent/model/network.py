@@ -1,7 +1,7 @@
 """A pretrained decoder with TransferTransfo's additions (Wolf et al. 2019)."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -10,9 +10,9 @@ from transformers import DynamicCache
 
 from gieok.agent.model.prompt import CLS, PromptBuilder, State
 from gieok.agent.model.tree import TokenTree
-from gieok.summarizer.pretrained import load_tokenizer
+from gieok.summarizer.pretrained import load_tokenizer, loading, optional_file
 
-ADDITIONS_FILE = "additions.safetensors"
+_ADDITIONS_FILE = "additions.safetensors"
 
 
 class Additions(nn.Module):
@@ -28,16 +28,22 @@ class Additions(nn.Module):
         self.head = nn.Parameter(torch.zeros(width))
 
     def save(self, folder: Path) -> None:
-        save_file(self.state_dict(), folder / ADDITIONS_FILE)
+        save_file(self.state_dict(), folder / _ADDITIONS_FILE)
 
-    def load(self, path: Path) -> None:
-        self.load_state_dict(load_file(path))
+    def load(self, name: str) -> Self:
+        """Take those of a folder or hub name, if it has any."""
+        with loading(name):
+            if path := optional_file(name, _ADDITIONS_FILE):
+                self.load_state_dict(load_file(path))
+        return self
 
 
 class ChatNetwork(nn.Module):
     def __init__(self, decoder: Any, base: str) -> None:
         super().__init__()
         self.decoder = decoder
+        # On a CPU, the fused kernel takes three times as long with a mask in bfloat16.
+        decoder.set_attn_implementation("eager")
         self.additions = Additions(decoder.get_input_embeddings().embedding_dim)
         config = decoder.config
         self.prompts = PromptBuilder(
@@ -68,4 +74,4 @@ class ChatNetwork(nn.Module):
         return logits.float().log_softmax(-1)
 
     def next_utterance_scores(self, hidden: Tensor) -> Tensor:
-        return (hidden @ self.additions.head).float()
+        return (hidden.float() @ self.additions.head.float()).float()

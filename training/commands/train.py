@@ -1,13 +1,16 @@
 """`gieok train chat` and `gieok train summarizer`."""
 
 import argparse
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from gieok.agent.commands.numbers import within
 
 if TYPE_CHECKING:
-    from gieok.training.loop import Schedule
+    from _typeshed import DataclassInstance
+
+T = TypeVar("T", bound="DataclassInstance")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +24,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE[:N]",
         help="a dialogue corpus; with :N, that many of its dialogues, drawn at random",
     )
-    _add_shared(chat, "HuggingFaceTB/SmolLM2-135M-Instruct", learning_rate=7e-4, accumulate=2)
+    _add_shared(chat, "HuggingFaceTB/SmolLM2-360M-Instruct", learning_rate=5e-4, accumulate=2)
     chat.add_argument(
         "--lessons",
         type=within(int, 0),
-        default=1100,
+        default=1400,
         help="how many built-in dialogues that teach memory use to mix in (default: %(default)s)",
     )
     chat.add_argument(
@@ -33,6 +36,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=within(int, 1, 19),
         default=2,
         help="wrong replies for each true one (default: %(default)s)",
+    )
+    chat.add_argument(
+        "--next-utterance-loss",
+        type=within(float, 0),
+        default=0.5,
+        metavar="W",
+        help="that loss's weight; 0 trains the language model alone (default: %(default)s)",
+    )
+    chat.add_argument(
+        "--no-state-embeddings",
+        dest="state_embeddings",
+        action="store_false",
+        help="leave the dialogue-state embeddings untrained",
     )
     chat.set_defaults(run=_train_chat)
 
@@ -51,17 +67,22 @@ def _add_shared(
         "--output", type=Path, required=True, help="folder for the weights; a run in it is resumed"
     )
     for flag, kind, default, meaning in (
-        ("--base", str, base, "the pretrained model, as a hub name or a folder"),
+        ("--base", str, base, "the weights to start from: a hub name, a folder or `shipped`"),
         ("--steps", within(int, 1), 500, "optimizer steps"),
         ("--learning-rate", within(float, 0), learning_rate, "peak learning rate"),
         ("--accumulate", within(int, 1), accumulate, "batches in a step"),
         ("--rank", within(int, 1), 16, "LoRA rank"),
         ("--seed", within(int, 0, 2**32), 0, "seed of all that is random"),
         ("--save-every", within(int, 1), 25, "steps between checkpoints"),
+        ("--validate-every", within(int, 1), 250, "steps between validations"),
     ):
         parser.add_argument(
             flag, type=kind, default=default, help=f"{meaning} (default: {default})"
         )
+    parser.add_argument("--full", action="store_true", help="train all weights, not an adapter")
+    parser.add_argument(
+        "--compile", action="store_true", help="train faster, with the help of a C++ compiler"
+    )
 
 
 def _file_and_limit(text: str) -> tuple[Path, int | None]:
@@ -69,29 +90,28 @@ def _file_and_limit(text: str) -> tuple[Path, int | None]:
     return (Path(path), int(limit)) if path and limit.isdigit() else (Path(text), None)
 
 
-def _schedule(options: argparse.Namespace) -> "Schedule":
-    from gieok.training.loop import Schedule
+def _filled(kind: type[T], options: argparse.Namespace) -> T:
+    return kind(**{field.name: getattr(options, field.name) for field in fields(kind)})
 
-    return Schedule(
-        options.steps, options.learning_rate, options.accumulate, options.seed, options.save_every
-    )
+
+def _start(options: argparse.Namespace, shipped: Path) -> tuple[str, int | None]:
+    base = str(shipped) if options.base == "shipped" else options.base
+    return base, None if options.full else options.rank
 
 
 def _train_chat(options: argparse.Namespace) -> None:
-    from gieok.training.train_chat import train_chat
+    from gieok.agent.model.chat_model import SHIPPED
+    from gieok.training.loop import Schedule
+    from gieok.training.train_chat import Method, train_chat
 
-    train_chat(
-        options.files,
-        options.output,
-        options.base,
-        options.rank,
-        _schedule(options),
-        options.lessons,
-        options.distractors,
-    )
+    schedule, method = _filled(Schedule, options), _filled(Method, options)
+    train_chat(options.files, options.output, *_start(options, SHIPPED), schedule, method)
 
 
 def _train_summarizer(options: argparse.Namespace) -> None:
+    from gieok.summarizer.summarizer import SHIPPED
+    from gieok.training.loop import Schedule
     from gieok.training.train_summarizer import train_summarizer
 
-    train_summarizer(options.files, options.output, options.base, options.rank, _schedule(options))
+    schedule = _filled(Schedule, options)
+    train_summarizer(options.files, options.output, *_start(options, SHIPPED), schedule)

@@ -1,25 +1,46 @@
 """Choose the reader for a chat corpus."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from gieok.summarizer.errors import InputError
 from gieok.training.corpora.dialogue import Dialogue
-from gieok.training.corpora.files import reading
+from gieok.training.corpora.files import json_records, reading
+from gieok.training.corpora.messages import parse_messages
 from gieok.training.corpora.msc_dialogues import parse_msc
-from gieok.training.corpora.personachat import parse_convai2, parse_synthetic, parse_xpersona
+from gieok.training.corpora.personachat import parse_convai2, parse_utterances, parse_xpersona
+from gieok.training.corpora.tables import parse_table
 
 
-def read_dialogues(path: Path) -> list[Dialogue]:
-    with reading(path, "a ConvAI2, XPersona, Multi-Session or Synthetic-Persona-Chat file") as text:
-        dialogues = [dialogue for dialogue in _parser(path, text)(text) if dialogue.exchanges]
+def read_dialogues(path: Path, *, to_evaluate: bool = False) -> list[Dialogue]:
+    """`to_evaluate` takes a file's validation part, and lets no reply shape its own context."""
+    with reading(path, "a chat corpus") as text:
+        dialogues = [d for d in _parse(path, text, to_evaluate) if d.exchanges]
     if not dialogues:
         raise InputError(f"{path} holds no dialogue")
     return dialogues
 
 
-def _parser(path: Path, text: str) -> Callable[[str], Iterator[Dialogue]]:
-    if path.suffix.lower() == ".csv":
-        return parse_synthetic
+def _parse(path: Path, text: str, to_evaluate: bool) -> Iterator[Dialogue]:
+    if path.suffix.lower() in (".csv", ".tsv"):
+        return parse_table(text)
     # The name says little: ConvAI2 and Multi-Session Chat are both published as .txt.
-    return {"{": parse_msc, "[": parse_xpersona}.get(text.lstrip()[:1], parse_convai2)
+    if not path.suffix.lower().startswith(".json") and not text.lstrip().startswith(("{", "[")):
+        return parse_convai2(text)
+    records = json_records(text)
+    if len(records) == 1 and {"train", "valid"}.intersection(records[0]):
+        records = records[0]["valid" if to_evaluate else "train"]
+    return (_parse_record(record, to_evaluate) for record in records)
+
+
+def _parse_record(record: dict[str, Any], to_evaluate: bool) -> Dialogue:
+    if "messages" in record:
+        return parse_messages(record)
+    if "utterances" in record:
+        return parse_utterances(record)
+    if "dialogue" in record:
+        return parse_xpersona(record)
+    if "dialog" in record:
+        return parse_msc(record, with_hindsight=not to_evaluate)
+    raise ValueError("a record has none of the fields messages, utterances, dialogue and dialog")

@@ -6,7 +6,7 @@ from pathlib import Path
 from gieok.summarizer.faithfulness import is_supported
 from gieok.summarizer.source import Source, sources_of
 from gieok.summarizer.text import sentences
-from gieok.training.corpora.files import json_lines, reading
+from gieok.training.corpora.files import json_records, reading
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ def read_facts(path: Path) -> list[FactExample]:
     """Keep the turns whose facts are all in their text: the others would teach it to invent."""
     examples = []
     with reading(path, "a Multi-Session Chat summary file") as text:
-        for record in json_lines(text):
+        for record in json_records(text):
             previous = ""
             for turn in record["dialog"]:
                 sources = sources_of(turn["text"], previous)

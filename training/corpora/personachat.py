@@ -1,11 +1,10 @@
-"""PERSONA-CHAT in the forms that it is published in, and its synthetic continuation."""
+"""PERSONA-CHAT in the forms that it is published in."""
 
-import csv
-import io
-import json
-import re
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
+from gieok.summarizer.text import one_line
 from gieok.training.corpora.dialogue import Dialogue, dialogue_of
 
 _OWN_PERSONA = "your persona:"
@@ -41,16 +40,18 @@ def parse_convai2(text: str) -> Iterator[Dialogue]:
         yield dialogue_of(persona, messages, distractors=distractors)
 
 
-def parse_xpersona(text: str) -> Iterator[Dialogue]:
-    for record in json.loads(text):
-        messages = [line for message, reply in record["dialogue"] for line in (message, reply)]
-        yield dialogue_of(record["persona"], messages)
+def parse_utterances(record: dict[str, Any]) -> Dialogue:
+    """TransferTransfo's JSON: each utterance has its history, and candidates, the reply last."""
+    exchanges = []
+    for utterance in record["utterances"]:
+        *wrong, reply = utterance["candidates"]
+        history = utterance["history"]
+        messages = [""] * (1 - len(history) % 2) + [*history, reply]
+        last = dialogue_of(record["personality"], messages).exchanges[-1]
+        exchanges.append(replace(last, distractors=tuple(map(one_line, wrong))))
+    return Dialogue(tuple(exchanges), " ".join(sorted(record["personality"])))
 
 
-def parse_synthetic(text: str) -> Iterator[Dialogue]:
-    """Synthetic-Persona-Chat. An exchange with a placeholder such as "[name]" is left out."""
-    for row in csv.DictReader(io.StringIO(text)):
-        conversation = row["Best Generated Conversation"]
-        pairs = re.findall(r"^User 1: (.+)\nUser 2: (.+)$", conversation, re.MULTILINE)
-        messages = [line for pair in pairs if "[" not in "".join(pair) for line in pair]
-        yield dialogue_of(row["user 2 personas"].splitlines(), messages)
+def parse_xpersona(record: dict[str, Any]) -> Dialogue:
+    messages = [line for message, reply in record["dialogue"] for line in (message, reply)]
+    return dialogue_of(record["persona"], messages)

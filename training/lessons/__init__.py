@@ -7,7 +7,7 @@ from gieok.training.corpora.dialogue import Dialogue, dialogue_of
 from gieok.training.lessons.material import load_material
 from gieok.training.lessons.scene import Scene
 
-_SCENES_PER_CHAT = 3
+_SCENES_PER_CHAT = 4
 
 
 def write_lessons(count: int, rng: random.Random) -> list[Dialogue]:

@@ -56,10 +56,10 @@ class Scene:
         self._cast_agent()
         kind = rng.random()
         if kind < 0.62:
-            self._remember_facts(rng.choice((1, 2, 2, 3, 3, 4)))
+            self._remember_facts(rng.choice((1, 2, 3, 3, 4, 5)))
         elif kind < 0.92:
             self._remember_stories()
-            self._remember_facts(rng.choice((0, 0, 1)))
+            self._remember_facts(rng.choice((0, 0, 1, 2)))
         if kind < 0.92 and rng.random() < 0.2:
             self._remember_someone_else()
         rng.shuffle(self._questions)

@@ -42,7 +42,8 @@ class R3F(nn.Module):
             scores: Tensor = self.network.lm_head(hidden[labelled]) + self.network.final_logits_bias
             return scores.float()
 
-        embeddings = self.network.get_encoder().embed_tokens(sources)
+        # Half precision would round the noise away.
+        embeddings = self.network.get_encoder().embed_tokens(sources).float()
         clean = logits(embeddings)
         noisy = logits(embeddings + self.noise * torch.randn_like(embeddings))
         return {

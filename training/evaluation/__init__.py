@@ -1,0 +1,1 @@
+"""Measure the chat model and the agent."""
