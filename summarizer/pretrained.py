@@ -1,20 +1,20 @@
 """Load models and adapters from a folder or the hub, with no network use once they are cached."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import HFValidationError, RemoteEntryNotFoundError
+from huggingface_hub import get_cached_repo_tree, hf_hub_download, snapshot_download
+from huggingface_hub.errors import CachedRepoTreeNotFoundError, HFValidationError
 from tokenizers import Tokenizer
 from transformers.utils.logging import set_tqdm_hook
 
 from gieok.summarizer.errors import ModelError, first_line
 
-T = TypeVar("T")
 # transformers patches torch globally while it builds a model, so two loads must not overlap.
 _loading = threading.RLock()
 
@@ -50,32 +50,27 @@ def loading(name: str) -> Iterator[None]:
             ) from error
 
 
-def _cached_first(fetch: Callable[..., T], *args: str, **options: Any) -> T:
-    try:
-        return fetch(*args, local_files_only=True, **options)
-    except OSError:
-        return fetch(*args, **options)
-
-
 def model_file(name: str, filename: str) -> Path:
     if Path(name).is_dir():
         return Path(name) / filename
-    return Path(_cached_first(hf_hub_download, name, filename))
+    try:
+        return Path(hf_hub_download(name, filename, local_files_only=True))
+    except OSError:
+        return Path(hf_hub_download(name, filename))
 
 
 def optional_file(name: str, filename: str) -> Path | None:
     """Like `model_file`, but None where the model has no such file."""
-    if Path(name).is_dir():
-        path = Path(name) / filename
-        return path if path.exists() else None
-    # The cache also records the files that the hub was found not to have.
-    cached = try_to_load_from_cache(name, filename)
-    if cached is not None:
-        return Path(cached) if isinstance(cached, str) else None
-    try:
-        return model_file(name, filename)
-    except RemoteEntryNotFoundError:
-        return None
+    folder = Path(name)
+    if not folder.is_dir():
+        # The hub's listing is asked, as mirrors answer for a missing file in ways of their own.
+        fetch = partial(snapshot_download, name, allow_patterns=[filename, "*config.json"])
+        try:
+            get_cached_repo_tree(name)  # without it, a file that was never fetched looks absent
+            folder = Path(fetch(local_files_only=True))
+        except (CachedRepoTreeNotFoundError, OSError):
+            folder = Path(fetch())
+    return folder / filename if (folder / filename).exists() else None
 
 
 def load_tokenizer(name: str) -> Tokenizer:
@@ -90,7 +85,11 @@ def load_tokenizer(name: str) -> Tokenizer:
 
 def load_network(auto_class: Any, name: str, dtype: torch.dtype = torch.float32) -> Any:
     with loading(name), _without_loading_bar():
-        return _cached_first(auto_class.from_pretrained, name, dtype=dtype)
+        try:
+            # Given a name, transformers asks the hub for an adapter even with `local_files_only`.
+            return auto_class.from_pretrained(model_file(name, "config.json").parent, dtype=dtype)
+        except OSError:
+            return auto_class.from_pretrained(name, dtype=dtype)
 
 
 def load_adapted(

@@ -1,13 +1,21 @@
 """The baseline: the untrained base model, given the same persona and memories as a prompt."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from gieok.agent import Hit
 from gieok.summarizer.errors import InputError
-from gieok.summarizer.pretrained import default_device, fast_dtype, load_network, loading
+from gieok.summarizer.pretrained import (
+    default_device,
+    fast_dtype,
+    load_network,
+    loading,
+    model_file,
+    optional_file,
+)
 
 _INSTRUCTIONS = """You are a character in a chat. This is who you are:
 {persona}
@@ -19,11 +27,17 @@ Answer in one sentence. If the user asks about something they never told you, sa
 _LONGEST_REPLY = 40
 
 
+def _tokenizer_folder(base: str) -> Path:
+    for filename in ("tokenizer_config.json", "chat_template.jinja"):
+        optional_file(base, filename)
+    return model_file(base, "tokenizer.json").parent
+
+
 class PromptedModel:
     def __init__(self, base: str) -> None:
         self._network = load_network(AutoModelForCausalLM, base, fast_dtype()).to(default_device())
         with loading(base):
-            self._tokenizer: Any = AutoTokenizer.from_pretrained(base)
+            self._tokenizer: Any = AutoTokenizer.from_pretrained(_tokenizer_folder(base))
         if not self._tokenizer.chat_template:
             raise InputError(f"{base} has no chat template, so it cannot be the baseline")
 
