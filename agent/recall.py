@@ -50,7 +50,8 @@ def as_recalled(hits: Sequence[Hit], message: str, user: str) -> list[Recalled]:
 
 
 def _in_first_person(text: str) -> bool:
-    return any(word.partition("'")[0] in _FIRST_PERSON for word in words(text))
+    said = words(text.casefold().replace("tell me", ""))
+    return any(word.partition("'")[0] in _FIRST_PERSON for word in said)
 
 
 def _substance(text: str) -> float:

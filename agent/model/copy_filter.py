@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from gieok.agent.model.prompt import Context, PromptBuilder
 from gieok.summarizer.text import asks, is_question, sentences, terms
 
+_START = -1  # counts as a token, so that replies do not all open with "What kind of"
+
 
 class CopyFilter:
     def __init__(self, context: Context, prompts: PromptBuilder, size: int) -> None:
@@ -29,7 +31,7 @@ class CopyFilter:
             return reply not in self._repeats
         if not self._size:
             return True
-        gram = (*reply, token)[-self._size :]
+        gram = (_START, *reply, token)[-self._size :]
         if gram in self._grams(reply):
             return False
         if gram not in self._copied or token in self._fact_starts:
@@ -39,4 +41,5 @@ class CopyFilter:
         return not starts_word
 
     def _grams(self, ids: Sequence[int]) -> Iterable[tuple[int, ...]]:
+        ids = (_START, *ids)
         return zip(*(ids[offset:] for offset in range(self._size)), strict=False)
