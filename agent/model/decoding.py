@@ -12,7 +12,7 @@ _MOST_BEAMS = 32
 class Decoding:
     beams: int = 4
     ngram: int = 4  # the length in tokens of the copies to refuse; 0 allows all
-    next_utterance_weight: float = 0.1  # more gives more persona and less variety
+    next_utterance_weight: float = 0.3  # more gives more persona and less variety
 
     def __post_init__(self) -> None:
         if not 1 <= self.beams <= _MOST_BEAMS:
