@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gieok.agent.model.chat_model import ChatModel
 
 _EXCHANGES_IN_VIEW = 3
+_SEARCHED = 32
 
 
 @dataclass(frozen=True)
@@ -124,8 +125,13 @@ class Agent:
         exchanges = self.memory.store.conversation(user, _EXCHANGES_IN_VIEW)
         history = tuple(text for said in exchanges for text in (said.message, said.reply))
         in_view = [said.id for said in exchanges[::-1][: prompts.visible_history(history) // 2]]
-        hits = [h for h in recall(self.memory, message, user, in_view) if h.sources != (id,)]
-        del hits[prompts.fitting_memories(as_recalled(hits, message, user)) :]
+        found = self.memory.search(message, user=user, k=_SEARCHED, questions=False)
+        hits = recall(
+            [hit for hit in found if hit.sources != (id,)],
+            message,
+            in_view,
+            fit=lambda chosen: prompts.memories_fit(as_recalled(chosen, message, user)),
+        )
         # Of two facts that clash, the model was taught to believe the later.
         hits.sort(key=lambda hit: (hit.time.timestamp(), hit.id))
         return Context(persona, message, history, tuple(as_recalled(hits, message, user))), hits

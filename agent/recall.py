@@ -1,14 +1,12 @@
 """Choose the memories that go into a reply's prompt."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from gieok.agent.memory.memory import Memory
 from gieok.agent.memory.records import Hit
 from gieok.agent.model.prompt import Recalled
 from gieok.summarizer.faithfulness import claims
 from gieok.summarizer.text import is_question, sentences, terms, words
 
-_SEARCHED = 32
 _MOST_FOR_QUESTION = 6
 _MOST_FOR_REMARK = 2
 # What people ask about themselves often shares no word with what they said, so it gets the benefit
@@ -18,13 +16,18 @@ _FLOOR = 0.25
 _FIRST_PERSON = frozenset({"i", "im", "ive", "my", "me", "myself", "we", "our"})
 
 
-def recall(memory: Memory, message: str, user: str, in_view: Collection[str]) -> list[Hit]:
-    """The best memories first. `in_view` are the ids of the turns that the prompt holds anyway."""
+def recall(
+    found: Sequence[Hit], message: str, in_view: Collection[str], fit: Callable[[list[Hit]], bool]
+) -> list[Hit]:
+    """Choose among what a search `found`. `in_view` are the ids of the turns in the history.
+
+    A turn that does not `fit` in the prompt is passed over, which lets its summary in.
+    """
     questions = [sentence for sentence in sentences(message) if is_question(sentence)]
     floor = _FLOOR_FOR_OWN_PAST if any(map(_in_first_person, questions)) else _FLOOR
     hits = [
         hit
-        for hit in memory.search(message, user=user, k=_SEARCHED, questions=False)
+        for hit in found
         if hit.score >= floor and terms(hit.text) and (questions or hit.sources[0] not in in_view)
     ]
     hits.sort(key=lambda hit: -hit.score * _substance(hit.text))
@@ -32,8 +35,9 @@ def recall(memory: Memory, message: str, user: str, in_view: Collection[str]) ->
     for hit in hits:
         if len(chosen) == (_MOST_FOR_QUESTION if questions else _MOST_FOR_REMARK):
             break
-        if not any(_covers(other, hit) for other in chosen):
-            chosen = [other for other in chosen if not _covers(hit, other)] + [hit]
+        with_hit = [other for other in chosen if not _covers(hit, other)] + [hit]
+        if not any(_covers(other, hit) for other in chosen) and fit(with_hit):
+            chosen = with_hit
     return chosen
 
 

@@ -1,12 +1,14 @@
 """The agent's mechanics, on a tiny chat model."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 
 import pytest
 
-from gieok.agent import Agent, InputError, Turn
+from gieok.agent import Agent, Hit, InputError, Turn
 from gieok.agent.model.prompt import Recalled
 from gieok.agent.persona import persona_sentences
+from gieok.agent.recall import recall
 from gieok.summarizer import Summarizer
 
 PERSONA = ["I keep bees.", "I live on a boat."]
@@ -67,6 +69,17 @@ def test_a_summary_brings_the_turn_that_it_may_have_misread(agent, monkeypatch):
     assert (turn.kind, summary.kind, turn.score) == ("turn", "summary", summary.score)
     monkeypatch.undo()
     assert [h.text for h in agent.reply("Do I have a plasterer?", user="sam").memories] == [told]
+
+
+def test_a_summary_stands_in_for_a_turn_that_does_not_fit():
+    when = datetime(2026, 1, 1)
+    turn = Hit(1, "After years of dithering I adopted a parrot.", "sam", when, ("a",), "turn", 0.9)
+    summary = Hit(2, "I adopted a parrot.", "sam", when, ("a",), "summary", 0.8)
+
+    def chosen(room):
+        return recall([turn, summary], "My pet?", (), lambda hits: len(hits[-1].text) <= room)
+
+    assert (chosen(99), chosen(20), chosen(5)) == ([turn], [summary], [])
 
 
 def test_other_speakers_keep_their_names(agent, contexts):

@@ -96,14 +96,8 @@ class PromptBuilder:
         """How many of the latest messages fit."""
         return len(self._history(history, "User:", "Bot:"))
 
-    def fitting_memories(self, ranked: Sequence[Recalled]) -> int:
-        """How many of the best memories fit."""
-        room = self._memory_limit
-        for count, memory in enumerate(ranked):
-            room -= len(self._memory(memory))
-            if room < 0:
-                return count
-        return len(ranked)
+    def memories_fit(self, memories: Sequence[Recalled]) -> bool:
+        return sum(len(self._memory(memory)) for memory in memories) <= self._memory_limit
 
     def _history(self, history: Sequence[str], user: str, agent: str) -> list[list[Token]]:
         lines = []
