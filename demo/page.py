@@ -100,11 +100,14 @@ def build_page(agent: Agent) -> gr.Blocks:
         gr.on(
             [user.change, persona.change], save, [user, persona], saved, trigger_mode="always_last"
         )
-        answering = message.submit(
+        message.submit(
             answer,
             [message, user, persona, shown],
             [*conversation, message],
             show_progress="hidden",
+            trigger_mode="always_last",  # the default ignores a message sent during a reply
+            concurrency_id="chat",
         )
-        gr.on([new.click, chat.clear], start_over, None, conversation, cancels=answering)
+        # It waits for the reply: cancelling that can leave the page deaf to the next message.
+        gr.on([new.click, chat.clear], start_over, None, conversation, concurrency_id="chat")
     return page

@@ -67,12 +67,13 @@ def test_the_demo_remembers_across_a_restart(browser, store):
     with demo(store, port) as url:
         page = visit(mine, url, outside)
         page.get_by_label("Persona").fill("My name is Ottoline.\nI repair clocks.")
-        say(page, told, r"[.!?]\s*$")
+        say(page, told, r"\w")  # what follows happens while the reply still streams
         expect(page.locator("#chat .user-row")).to_contain_text(told)
         page.get_by_role("button", name="New conversation").click()
         expect(page.locator("#chat .user-row")).to_have_count(0)
         page.get_by_label("Message", exact=True).press("Enter")
         expect(page.get_by_text("the message is empty")).to_be_visible()
+        say(page, "Hello again!", r"\w")
 
         with pytest.raises(urllib.error.HTTPError, match="400"):
             urllib.request.urlopen(urllib.request.Request(url, headers={"Host": "other.example"}))
