@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import get_cached_repo_tree, hf_hub_download, snapshot_download
+from huggingface_hub import constants, get_cached_repo_tree, hf_hub_download, snapshot_download
 from huggingface_hub.errors import CachedRepoTreeNotFoundError, HFValidationError
 from tokenizers import Tokenizer
 from transformers.utils.logging import set_tqdm_hook
 
 from gieok.summarizer.errors import ModelError, first_line
 
+# With its telemetry on, the hub's client goes online even to find a file in its cache.
+constants.HF_HUB_DISABLE_TELEMETRY = True
 # transformers patches torch globally while it builds a model, so two loads must not overlap.
 _loading = threading.RLock()
 

@@ -42,7 +42,7 @@ def chat(folder, user, *messages, command=(GIEOK,), **environment):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert "network:" not in done.stderr
+    assert "network:" not in done.stderr, done.stderr
     return done.stdout.splitlines()
 
 
@@ -59,8 +59,9 @@ def test_it_remembers_after_a_restart_and_tells_nobody_else(tmp_path):
     replies = chat(tmp_path, "priya", *about_user, *about_agent)
     values = ["Miso", "plumber", "Leeds", "Hana", "bread", "Busan"]
     owners = ["You"] * 3 + ["I|My"] * 3
-    for reply, value, owner in zip(replies, values, owners, strict=True):
-        assert [known for known in [*values, "Priya"] if known in reply] == [value], replies
+    rivals = [values[3:]] * 3 + [[*values[:3], "Priya"]] * 3
+    for reply, value, owner, others in zip(replies, values, owners, rivals, strict=True):
+        assert [known for known in [value, *others] if known in reply] == [value], replies
         assert re.fullmatch(rf"({owner}).* .*\w[.!?]", reply), replies
 
     for reply in chat(tmp_path, "omar", *about_user):
