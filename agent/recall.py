@@ -35,19 +35,21 @@ def recall(
     for hit in hits:
         if len(chosen) == (_MOST_FOR_QUESTION if questions else _MOST_FOR_REMARK):
             break
+        if any(_covers(other, hit) for other in chosen):
+            continue
         with_hit = [other for other in chosen if not _covers(hit, other)] + [hit]
-        if not any(_covers(other, hit) for other in chosen) and fit(with_hit):
+        if fit(with_hit):
             chosen = with_hit
     return chosen
 
 
 def as_recalled(hits: Sequence[Hit], message: str, user: str) -> list[Recalled]:
     """Mark each memory as the user's or, by name, as someone else's."""
-    said = set(words(message))
+    said, about_self = set(words(message)), _in_first_person(message)
 
     def is_own(speaker: str) -> bool:
         # "Where does Sam live?" wants an answer about Sam, even when Sam asks.
-        asked_by_name = said.issuperset(words(speaker)) and not _in_first_person(message)
+        asked_by_name = said.issuperset(words(speaker)) and not about_self
         return speaker.casefold() in (user.casefold(), "user") and not asked_by_name
 
     return [Recalled(hit.text, None if is_own(hit.speaker) else hit.speaker) for hit in hits]

@@ -42,7 +42,7 @@ class ChatNetwork(nn.Module):
     def __init__(self, decoder: Any, base: str) -> None:
         super().__init__()
         self.decoder = decoder
-        # On a CPU, the fused kernel takes three times as long with a mask in bfloat16.
+        # On a CPU, training through the fused kernel is slower with a mask in bfloat16.
         decoder.set_attn_implementation("eager")
         self.additions = Additions(decoder.get_input_embeddings().embedding_dim)
         config = decoder.config

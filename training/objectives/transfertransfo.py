@@ -11,7 +11,7 @@ from gieok.training.packing import Pack
 class TransferTransfo(nn.Module):
     """Language modelling on the true replies, and picking each among its distractors."""
 
-    def __init__(self, network: ChatNetwork, next_utterance_weight: float = 0.5) -> None:
+    def __init__(self, network: ChatNetwork, next_utterance_weight: float) -> None:
         super().__init__()
         self.network, self.next_utterance_weight = network, next_utterance_weight
 
