@@ -1,0 +1,56 @@
+"""Choose the parser by a file's content: its name says little, and piped text has none."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from gieok.summarizer.errors import InputError
+from gieok.summarizer.files import check_size, parsing, reading
+from gieok.summarizer.transcripts.draft import Draft
+from gieok.summarizer.transcripts.records import parse_csv, parse_json
+from gieok.summarizer.transcripts.times import read_times
+from gieok.summarizer.transcripts.transcript import Transcript
+from gieok.summarizer.transcripts.typed import parse_typed
+from gieok.summarizer.turn import Turn
+
+_KIND = "a transcript"
+_JSON = re.compile(r'\s*+(?:\{|\[\s*+[\[\]{"])')  # a chat can open with "[10:02]"
+
+
+def read_transcripts(
+    path: str | Path, *, day_first: bool | None = None, need_times: bool = True
+) -> list[Transcript]:
+    """Read a chat, which is one transcript, or a corpus, which is many.
+
+    `day_first` says how to read 01/02/24 where the file does not show it. Without `need_times`,
+    a time that is ambiguous or unreadable is None instead of an InputError.
+    """
+    with reading(Path(path), _KIND) as text:
+        return _transcripts(text, day_first, need_times)
+
+
+def parse_transcripts(
+    text: str, name: str = "the input", *, day_first: bool | None = None, need_times: bool = True
+) -> list[Transcript]:
+    """`read_transcripts` for text at hand. Errors call it `name`."""
+    with parsing(name, _KIND):
+        check_size(len(text))
+        return _transcripts(text, day_first, need_times)
+
+
+def _transcripts(text: str, day_first: bool | None, need_times: bool) -> list[Transcript]:
+    drafts = _drafts(re.sub(r"\r\n?", "\n", text.lstrip("\ufeff")))
+    if not any(draft.messages for draft in drafts):
+        raise InputError("it holds no message")
+    stamps = (message.stamp for draft in drafts for message in draft.messages)
+    times = read_times(stamps, day_first, need_times)
+    return [
+        replace(about, turns=tuple(Turn(m.speaker, m.text, times.get(m.stamp), m.id) for m in said))
+        for said, about in drafts
+    ]
+
+
+def _drafts(text: str) -> list[Draft]:
+    if _JSON.match(text):
+        return parse_json(text)
+    return parse_csv(text) or [Draft(parse_typed(text))]
