@@ -79,7 +79,7 @@ def main():
     def train_trees(dialogue):
         for part in pack([dialogue], network.prompts):
             with precision:
-                loss = sum(TransferTransfo(network, 1.0)(part).values())
+                loss = sum(TransferTransfo(network, 1.0)([part]).values())
             loss.backward()
 
     def train_copies(dialogue):

@@ -8,7 +8,7 @@ from gieok.agent.model.beam_search import BeamSearch, run_together
 from gieok.agent.model.chat_model import ChatModel
 from gieok.agent.model.copy_filter import CopyFilter
 from gieok.agent.model.prompt import CLS, Context, Recalled
-from gieok.agent.model.tree import TokenTree
+from gieok.agent.model.tree import TokenTree, stack
 
 PERSONA = ("i keep bees.", "i live on a boat.", "i hate onions and soup.")
 FIRST = Context(PERSONA, "hello")
@@ -72,7 +72,7 @@ class ScriptedReader:
         return rows.log()
 
     def next_utterance_scores(self, nodes):
-        parents = [row.nonzero()[0][-2] for row in self.tree.visibility()[nodes]]
+        parents = [row.nonzero()[0][-2] for row in stack([self.tree.layout()])[1][0, nodes]]
         return [self.head.get(self.last_word(parent), 0.0) for parent in parents]
 
 

@@ -37,6 +37,25 @@ def test_convai2_as_windows_saves_it(tmp_path):
     assert read_dialogues(written(tmp_path, "VALID.TXT", text)) == read_dialogues(CONVAI2)
 
 
+def test_two_sided_personachat_casts_each_speaker_as_the_agent(tmp_path):
+    text = "partner's persona: i ski.\t['i']\nyour persona: i row.\n"
+    text += "1\thi .\n2\tboats !\t['i']\n3\tno .\n"
+    second, first, *again = read_dialogues(written(tmp_path, "a.txt", text * 2))
+    assert again == [second, first]
+    assert second.exchanges == (Exchange(Context(("i row.",), "hi .", tokenized=True), "boats !"),)
+    assert first.exchanges == (
+        Exchange(Context(("i ski.",), "", tokenized=True), "hi ."),
+        Exchange(Context(("i ski.",), "boats !", ("hi .",), tokenized=True), "no ."),
+    )
+
+
+def test_pairs_of_persona_sentence_and_reply(tmp_path):
+    pairs = [["i row.", "i row and ski ."], ["i ski.", "i row and ski ."], ["i ski.", "snow !"]]
+    [dialogue] = read_dialogues(written(tmp_path, "a.json", json.dumps(pairs)))
+    context = Context(("i row.", "i ski."), "", tokenized=True)
+    assert dialogue.exchanges == (Exchange(context, "i row and ski ."), Exchange(context, "snow !"))
+
+
 def test_xpersona(tmp_path):
     text = json.dumps([{"persona": ["I row."], "dialogue": [["Hi.", "Hello."]]}])
     [dialogue] = read_dialogues(written(tmp_path, "a.json", text))
@@ -113,7 +132,8 @@ def test_a_later_meeting_recalls_related_facts(tmp_path):
         "dialog": [{"text": "Hi."}, {"text": "How are the bees?"}],
         "metadata": {"initial_data_id": "pair-1"},
     }
-    [dialogue] = read_dialogues(written(tmp_path, "test.txt", json.dumps(record)))
+    dialogue, other_side = read_dialogues(written(tmp_path, "test.txt", json.dumps(record)))
+    assert other_side.exchanges == (Exchange(Context(("I ski.", "I keep bees."), ""), "Hi."),)
     assert dialogue.exchanges[0].context == Context(
         ("I row.",), "Hi.", memories=(Recalled("I keep bees."),)
     )

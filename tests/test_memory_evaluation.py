@@ -44,7 +44,7 @@ def test_the_people_share_no_wording_and_no_name_with_the_lessons():
         said = words(text)
         return set(zip(*(said[start:] for start in range(6)), strict=False))
 
-    data = (files("gieok.training.lessons") / "data").iterdir()
+    data = (files("gieok.training.lessons") / "data").rglob("*.toml")
     lessons = " ".join(path.read_text("utf-8") for path in data)
     texts = [q.ask for q in questions] + [m for p in people for c in p.conversations for m in c]
     taught = runs(lessons)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gieok.agent.model.prompt import Context, PromptBuilder, Recalled, State, Token
-from gieok.agent.model.tree import TokenTree
+from gieok.agent.model.tree import TokenTree, stack
 from gieok.summarizer.pretrained import load_tokenizer
 
 WINDOW = 512
@@ -58,7 +58,7 @@ def test_a_tree_shares_prefixes_and_persona_positions():
     assert tree.add([x, y]) == [4, 5]
     assert tree.add([x, z]) == [4, 6]
     assert tree.positions == [0, 1, 2, 1, 3, 4, 4]
-    rows = ["".join(str(int(seen)) for seen in row) for row in tree.visibility()]
+    rows = ["".join(str(int(seen)) for seen in row) for row in stack([tree.layout()])[1][0]]
     assert rows == ["1000000", "1100000", "1110000", "1001000", "1111100", "1111110", "1111101"]
     tree.truncate(5)
     assert tree.add([x, z]) == [4, 5]

@@ -19,8 +19,6 @@ from gieok.summarizer import Summarizer
 from gieok.training import train_chat
 from gieok.training.corpora.chat import read_dialogues
 from gieok.training.corpora.dialogue import dialogue_of
-from gieok.training.lessons import write_lessons
-from gieok.training.lessons.wording import FIRST, SECOND, fill, render, third
 from gieok.training.objectives.r3f import R3F, symmetric_kl
 from gieok.training.objectives.transfertransfo import TransferTransfo
 from gieok.training.packing import pack, with_distractors
@@ -118,16 +116,17 @@ def test_short_dialogues_of_one_persona_share_a_pack(tiny_chat):
 
 
 def test_the_packed_loss_is_the_loss_of_each_turn_alone(tiny_chat):
-    dialogue = read_dialogues(CONVAI2)[1]
-    [packed] = pack([dialogue], tiny_chat.prompts)
-    losses = TransferTransfo(tiny_chat.network, next_utterance_weight=1)(packed)
-    alone = [
-        next(tiny_chat.score([(e.context, (e.reply, *e.distractors))])) for e in dialogue.exchanges
-    ]
+    first, second = read_dialogues(CONVAI2)
+    dialogues = [*with_distractors([first], 1, random.Random(0)), second]
+    packs = list(pack(dialogues, tiny_chat.prompts))
+    assert len({len(part.layout.nodes) for part in packs}) == 2  # so that one is padded
+    losses = TransferTransfo(tiny_chat.network, next_utterance_weight=1)(packs)
+    exchanges = [exchange for dialogue in dialogues for exchange in dialogue.exchanges]
+    alone = [next(tiny_chat.score([(e.context, (e.reply, *e.distractors))])) for e in exchanges]
     tokens = [loss for scores in alone for loss in scores.token_losses]
     picks = [math.log(sum(map(math.exp, scores.ranks))) - scores.ranks[0] for scores in alone]
     assert losses["language"].item() == pytest.approx(sum(tokens) / len(tokens), abs=1e-4)
-    assert losses["next_utterance"].item() == pytest.approx(sum(picks) / 3, abs=1e-4)
+    assert losses["next_utterance"].item() == pytest.approx(sum(picks) / 5, abs=1e-4)
 
 
 def test_symmetric_kl_on_a_worked_case():
@@ -151,24 +150,3 @@ def test_summarizer_training_learns_its_facts(tiny_bart, tmp_path):
     assert train("summarizer", corpus, tiny_bart, tmp_path, "--steps", "300") == 0
     turns = [("Signs, mostly.", "What do you paint?"), ("I teach algebra, sadly.", "")]
     assert Summarizer(tmp_path).facts(turns) == [["I paint signs."], ["I teach algebra."]]
-
-
-def test_person_markup():
-    template = "<I> <am|are|is> sure <my> cat likes <me>, and <I> <feed|feeds> it."
-    assert render(template, FIRST) == "I am sure my cat likes me, and I feed it."
-    assert render(template, SECOND) == "You are sure your cat likes you, and you feed it."
-    assert render(template, third("Jo", True)) == "Jo is sure her cat likes her, and she feeds it."
-    assert fill("A {x}, a {y}.", x="owl", y="ukulele") == "An owl, a ukulele."
-
-
-def test_lessons_are_seeded_and_fully_rendered():
-    lessons = write_lessons(600, random.Random(0))
-    assert len(lessons) == 600
-    assert lessons == write_lessons(600, random.Random(0))
-    for dialogue in with_distractors(lessons, 2, random.Random(0)):
-        for exchange in dialogue.exchanges:
-            context = exchange.context
-            texts = [*context.persona, context.message, *(m.text for m in context.memories)]
-            assert not set("<|{}").intersection("".join([*texts, exchange.reply]))
-            assert exchange.reply not in exchange.distractors
-            assert not context.tokenized

@@ -27,6 +27,7 @@ _GRADIENT_NORM = 1.0
 class Schedule:
     steps: int
     learning_rate: float
+    batch_size: int = 1
     accumulate: int = 1  # batches per step on each process
     seed: int = 0
     save_every: int = 25
@@ -60,6 +61,7 @@ def train(
     settings = {
         "learning_rate": schedule.learning_rate,
         "batches in a step": schedule.accumulate * accelerator.num_processes,
+        "batch_size": schedule.batch_size,
         "seed": schedule.seed,
         "batches": len(batches),
     }

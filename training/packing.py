@@ -2,11 +2,11 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from gieok.agent.model.prompt import PromptBuilder
-from gieok.agent.model.tree import Candidate, TokenTree
+from gieok.agent.model.tree import Layout, TokenTree
 from gieok.training.corpora.dialogue import Dialogue, Exchange
 
 # Attention costs the square of this, and sharing has little left to gain.
@@ -15,36 +15,58 @@ _FULL_TREE = 900
 _SMALL_TREE = 200
 
 
-@dataclass
+@dataclass(frozen=True)
 class Pack:
-    tree: TokenTree
-    choices: list[list[Candidate]] = field(default_factory=list)  # the true reply first
-
-    def add(self, exchange: Exchange, prompts: PromptBuilder) -> None:
-        label = self.tree.add(prompts.body(exchange.context))[-1]
-        replies = [prompts.reply(text) for text in (exchange.reply, *exchange.distractors)]
-        self.choices.append([self.tree.add_candidate(r, label, prompts.end_id) for r in replies])
+    layout: Layout
+    predictors: list[int]  # the nodes whose outputs predict `targets`
+    targets: list[int]  # the token ids of the true replies
+    choices: list[list[int]]  # each exchange's [CLS] nodes, the true reply's first
 
 
-def pack(dialogues: Iterable[Dialogue], prompts: PromptBuilder) -> list[Pack]:
-    packs: list[Pack] = []
-    persona = None
+def pack(dialogues: Iterable[Dialogue], prompts: PromptBuilder) -> Iterator[Pack]:
+    packer, persona = None, None
     for dialogue in dialogues:
         for turn, exchange in enumerate(dialogue.exchanges):
             room = _FULL_TREE if turn else _SMALL_TREE
-            if exchange.context.persona != persona or len(packs[-1].tree) > room:
+            if packer is None or exchange.context.persona != persona or len(packer.tree) > room:
+                if packer:
+                    yield packer.finish()
                 persona = exchange.context.persona
-                packs.append(Pack(TokenTree(prompts.persona(persona))))
-            packs[-1].add(exchange, prompts)
-    return packs
+                packer = _Packer(persona, prompts)
+            packer.add(exchange)
+    if packer:
+        yield packer.finish()
+
+
+class _Packer:
+    def __init__(self, persona: Sequence[str], prompts: PromptBuilder) -> None:
+        self.tree, self._prompts = TokenTree(prompts.persona(persona)), prompts
+        self._predictors: list[int] = []
+        self._targets: list[int] = []
+        self._choices: list[list[int]] = []
+
+    def add(self, exchange: Exchange) -> None:
+        tree, prompts = self.tree, self._prompts
+        label = tree.add(prompts.body(exchange.context))[-1]
+        texts = (exchange.reply, *exchange.distractors)
+        candidates = [tree.add_candidate(prompts.reply(t), label, prompts.end_id) for t in texts]
+        self._predictors += candidates[0].predictors
+        self._targets += candidates[0].targets
+        self._choices.append([candidate.cls for candidate in candidates])
+
+    def finish(self) -> Pack:
+        return Pack(self.tree.layout(), self._predictors, self._targets, self._choices)
 
 
 def with_distractors(
-    dialogues: Sequence[Dialogue], count: int, rng: random.Random
+    dialogues: Sequence[Dialogue], count: int, rng: random.Random, among: Sequence[Dialogue] = ()
 ) -> list[Dialogue]:
-    """Give each exchange `count` distractors: its own first, then other replies in its style."""
+    """Give each exchange `count` distractors: its own first, then other replies in its style.
+
+    Those come from `dialogues` and from `among`.
+    """
     replies = defaultdict(list)
-    for dialogue in dialogues:
+    for dialogue in (*dialogues, *among):
         for exchange in dialogue.exchanges:
             replies[exchange.context.tokenized].append(exchange.reply)
 

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 
 from tqdm import tqdm
@@ -11,6 +12,7 @@ from transformers import AutoModelForCausalLM
 from gieok.agent.model.network import ChatNetwork
 from gieok.summarizer.errors import InputError
 from gieok.training.adapters import load_trainable
+from gieok.training.batching import batches
 from gieok.training.corpora.chat import read_dialogues
 from gieok.training.corpora.dialogue import Dialogue
 from gieok.training.corpora.split import split
@@ -19,7 +21,7 @@ from gieok.training.loop import Schedule, train
 from gieok.training.objectives.transfertransfo import TransferTransfo
 from gieok.training.packing import Pack, pack, with_distractors
 
-_VALIDATION_PER_FILE = 8
+_VALIDATION_PER_FILE = 16
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,18 @@ def train_chat(
     schedule: Schedule,
     method: Method,
 ) -> None:
-    """Each file comes with the number of its dialogues to draw, or None for all of them."""
+    """Each file comes with the number of its dialogues to draw, or None for each one once."""
     rng = random.Random(schedule.seed)
     distractors = method.distractors if method.next_utterance_loss else 0
     training: list[Dialogue] = []
     held_out: list[Dialogue] = []
     for path, limit in files:
-        dialogues = with_distractors(read_dialogues(path), distractors, rng)
+        dialogues = read_dialogues(path)
         rng.shuffle(dialogues)
         kept, set_aside = split(dialogues)
-        training += kept[:limit]
-        held_out += set_aside[:_VALIDATION_PER_FILE]
+        drawn = list(islice(cycle(kept), len(kept) if limit is None else limit))
+        training += with_distractors(drawn, distractors, rng, among=kept)
+        held_out += with_distractors(set_aside[:_VALIDATION_PER_FILE], distractors, rng, among=kept)
     training += with_distractors(write_lessons(method.lessons, rng), distractors, rng)
     if not training:
         raise InputError("there is no dialogue to train on: give more files, or --lessons")
@@ -57,8 +60,9 @@ def train_chat(
     network = ChatNetwork(decoder, tokenizer_name)
     network.additions.load(base).states.requires_grad_(method.state_embeddings)
 
-    def packs(dialogues: list[Dialogue]) -> list[Pack]:
-        return pack(tqdm(dialogues, "packing", leave=False), network.prompts)
+    def packs(dialogues: list[Dialogue]) -> list[list[Pack]]:
+        packed = pack(tqdm(dialogues, "packing", leave=False), network.prompts)
+        return batches(packed, schedule.batch_size, lambda part: len(part.layout.nodes), rng)
 
     def export(folder: Path) -> None:
         save(folder)

@@ -4,19 +4,18 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-from tokenizers import Tokenizer
 from transformers import AutoModelForSeq2SeqLM
 
 from gieok.summarizer.errors import InputError
 from gieok.summarizer.pretrained import load_tokenizer
 from gieok.training.adapters import load_trainable
+from gieok.training.batching import batches
 from gieok.training.corpora.msc_facts import FactExample, read_facts
 from gieok.training.corpora.split import split
 from gieok.training.loop import Schedule, train
 from gieok.training.objectives.r3f import R3F, TokenPair
 
-_BATCH_SIZE = 8
-_VALIDATION_BATCHES = 16
+_VALIDATION_EXAMPLES = 128
 # Dropping unsupported facts leaves mostly silent turns, and a model that learns to say nothing.
 _SILENT_PER_FACT = 0.4
 
@@ -37,18 +36,10 @@ def train_summarizer(
 
     network, base, save = load_trainable(AutoModelForSeq2SeqLM, base, rank, schedule.seed)
     tokenizer = load_tokenizer(base)
-    train(
-        R3F(network),
-        _batches(training, tokenizer),
-        _batches(held_out[: _VALIDATION_BATCHES * _BATCH_SIZE], tokenizer),
-        schedule,
-        output,
-        export=save,
-    )
 
+    def batched(examples: Sequence[FactExample]) -> list[list[TokenPair]]:
+        pairs = [(e.source.encode(tokenizer), tokenizer.encode(e.facts).ids) for e in examples]
+        return batches(pairs, schedule.batch_size, lambda pair: len(pair[0]), rng)
 
-def _batches(examples: Sequence[FactExample], tokenizer: Tokenizer) -> list[list[TokenPair]]:
-    """Batch sources of like length, to spend little on padding."""
-    pairs = [(e.source.encode(tokenizer), tokenizer.encode(e.facts).ids) for e in examples]
-    pairs.sort(key=lambda pair: len(pair[0]))
-    return [pairs[start : start + _BATCH_SIZE] for start in range(0, len(pairs), _BATCH_SIZE)]
+    validation = batched(held_out[:_VALIDATION_EXAMPLES])
+    train(R3F(network), batched(training), validation, schedule, output, export=save)

@@ -1,16 +1,18 @@
 """A pretrained decoder with TransferTransfo's additions (Wolf et al. 2019)."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from torch.nn import functional
 from transformers import DynamicCache
 
 from gieok.agent.model.prompt import CLS, PromptBuilder, State
-from gieok.agent.model.tree import TokenTree
-from gieok.summarizer.pretrained import load_tokenizer, loading, optional_file
+from gieok.agent.model.tree import Layout, stack
+from gieok.summarizer.pretrained import default_device, load_tokenizer, loading, optional_file
 
 _ADDITIONS_FILE = "additions.safetensors"
 
@@ -43,30 +45,29 @@ class ChatNetwork(nn.Module):
         super().__init__()
         self.decoder = decoder
         # On a CPU, training through the fused kernel is slower with a mask in bfloat16.
-        decoder.set_attn_implementation("eager")
+        decoder.set_attn_implementation("eager" if default_device().type == "cpu" else "sdpa")
         self.additions = Additions(decoder.get_input_embeddings().embedding_dim)
         config = decoder.config
         self.prompts = PromptBuilder(
             load_tokenizer(base), config.bos_token_id, config.max_position_embeddings
         )
 
-    def forward(self, tree: TokenTree, cache: DynamicCache | None = None) -> Tensor:
-        """The final hidden states of the nodes that `cache` does not hold yet."""
-        start = 0 if cache is None else cache.get_seq_length()
-        device = self.decoder.device
-        ids, states = torch.tensor(tree.tokens[start:], device=device).T
+    def forward(self, layouts: Sequence[Layout], cache: DynamicCache | None = None) -> Tensor:
+        """The final hidden states, a row for each layout. `cache` holds the nodes before them."""
+        nodes, visible = (torch.from_numpy(a).to(self.decoder.device) for a in stack(layouts))
+        ids, states, positions = nodes.unbind(-1)
         is_cls = ids == CLS.id
         words = self.decoder.get_input_embeddings()(ids.masked_fill(is_cls, self.prompts.end_id))
-        embeddings = words + self.additions.states[states] + is_cls[:, None] * self.additions.cls
-        visible = torch.from_numpy(tree.visibility(start)).to(device)
-        mask = torch.where(visible, 0.0, torch.finfo(embeddings.dtype).min)
+        embeddings = words + functional.embedding(states, self.additions.states)
+        embeddings = embeddings + is_cls[..., None] * self.additions.cls
+        mask = torch.where(visible, 0.0, torch.finfo(embeddings.dtype).min).to(embeddings.dtype)
         hidden: Tensor = self.decoder.base_model(
-            inputs_embeds=embeddings[None],
-            attention_mask=mask[None, None],
-            position_ids=torch.tensor([tree.positions[start:]], device=device),
+            inputs_embeds=embeddings,
+            attention_mask=mask[:, None],
+            position_ids=positions,
             cache=cache,
             use_cache=cache is not None,
-        ).last_hidden_state[0]
+        ).last_hidden_state
         return hidden
 
     def log_probabilities(self, hidden: Tensor) -> Tensor:

@@ -17,6 +17,7 @@ from gieok.summarizer.text import one_line
 _LONGEST_WINDOW = 1024
 # History is dropped several messages at a time, so that successive turns share their prefix.
 _HISTORY_STRIDE = 6
+_LABELS = ("User:", "Bot:", "user:", "bot:", "User said:")
 
 
 class State(IntEnum):
@@ -59,6 +60,7 @@ class PromptBuilder:
     def __init__(self, tokenizer: Tokenizer, start_id: int | None, window: int) -> None:
         self.tokenizer = tokenizer
         self.end_id = self._ids("\n")[-1]
+        self._labels = {label: self._ids(label) for label in _LABELS}
         self._start = Token(self.end_id if start_id is None else start_id, State.PERSONA)
         window = min(window, _LONGEST_WINDOW)
         self.reply_limit = window // 16
@@ -121,7 +123,8 @@ class PromptBuilder:
         if len(ids) > limit:
             # A long message tends to state its topic first and its question last.
             ids = ids[: limit // 2] + ids[len(ids) - limit // 2 :]
-        return [Token(id_, state) for id_ in (self.end_id, *self._ids(label), *ids)]
+        label_ids = self._labels.get(label) or self._ids(label)
+        return [Token(id_, state) for id_ in (self.end_id, *label_ids, *ids)]
 
     def _ids(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False).ids)

@@ -37,5 +37,6 @@ class TreeReader:
 
     def _read(self, nodes: Sequence[int]) -> Tensor:
         if max(nodes) >= len(self._hidden):
-            self._hidden += self._network(self.tree, self._cache).unbind()
+            unread = self.tree.layout(len(self._hidden))
+            self._hidden += self._network([unread], self._cache)[0].unbind()
         return torch.stack([self._hidden[node] for node in nodes])

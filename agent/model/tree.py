@@ -7,6 +7,7 @@ branches, so they share positions, cannot see each other and have no order. All 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,15 @@ class Candidate:
     predictors: list[int]  # the nodes whose outputs predict `targets`
     targets: list[int]  # the reply's token ids, then the end marker
     cls: int
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Part of a tree, as the network reads it."""
+
+    start: int  # how many nodes come before it
+    nodes: NDArray[np.int64]  # for each node: token id, state, position
+    sees: NDArray[np.uint8]  # for each node: the nodes that it may attend to, as bits
 
 
 class TokenTree:
@@ -45,8 +55,9 @@ class TokenTree:
         """Grow a path below `parent`, reusing what is there. Returns the path's nodes."""
         path = []
         for token in tokens:
-            node = self._children.setdefault((parent, token), len(self))
-            if node == len(self):
+            size = len(self.tokens)
+            node = self._children.setdefault((parent, token), size)
+            if node == size:
                 self.tokens.append(token)
                 self.positions.append(self._next_position[parent])
                 self._next_position[node] = self._next_position[parent] + 1
@@ -65,9 +76,23 @@ class TokenTree:
         while len(self._children) > size:
             self._children.popitem()
 
-    def visibility(self, start: int = 0) -> NDArray[np.bool_]:
-        """For each node from `start` on, a row that marks the nodes it may attend to."""
+    def layout(self, start: int = 0) -> Layout:
+        """The nodes from `start` on."""
+        tokens = np.fromiter(chain.from_iterable(self.tokens[start:]), np.int64).reshape(-1, 2)
+        nodes = np.column_stack([tokens, self.positions[start:]])
         width = (len(self) + 7) // 8
         rows = b"".join(self._sees[n].to_bytes(width, "little") for n in range(start, len(self)))
-        packed = np.frombuffer(rows, np.uint8).reshape(-1, width)
-        return np.unpackbits(packed, axis=1, count=len(self), bitorder="little").astype(np.bool_)
+        return Layout(start, nodes, np.frombuffer(rows, np.uint8).reshape(-1, width))
+
+
+def stack(layouts: Sequence[Layout]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Pad layouts with one start to one length: their nodes, and what each may attend to."""
+    length = max(len(layout.nodes) for layout in layouts)
+    size = layouts[0].start + length
+    nodes = np.zeros((len(layouts), length, 3), np.int64)
+    sees = np.zeros((len(layouts), length, (size + 7) // 8), np.uint8)
+    sees[..., 0] = 1  # padding that saw nothing would divide by zero
+    for row, layout in enumerate(layouts):
+        count, width = layout.sees.shape
+        nodes[row, :count], sees[row, :count, :width] = layout.nodes, layout.sees
+    return nodes, np.unpackbits(sees, axis=-1, count=size, bitorder="little").view(np.bool_)

@@ -22,9 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=_file_and_limit,
         metavar="FILE[:N]",
-        help="a dialogue corpus; with :N, that many of its dialogues, drawn at random",
+        help="a dialogue corpus; with :N, that many of its dialogues, repeated if it has fewer",
     )
-    _add_shared(chat, "HuggingFaceTB/SmolLM2-360M-Instruct", learning_rate=5e-4, accumulate=2)
+    _add_shared(chat, "HuggingFaceTB/SmolLM2-360M-Instruct", batch_size=1, accumulate=2)
     chat.add_argument(
         "--lessons",
         type=within(int, 0),
@@ -56,12 +56,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     summarizer.add_argument(
         "files", nargs="+", type=Path, metavar="FILE", help="a Multi-Session Chat summary file"
     )
-    _add_shared(summarizer, "facebook/bart-base", learning_rate=5e-4, accumulate=1)
+    _add_shared(summarizer, "facebook/bart-base", batch_size=8, accumulate=1)
     summarizer.set_defaults(run=_train_summarizer)
 
 
 def _add_shared(
-    parser: argparse.ArgumentParser, base: str, learning_rate: float, accumulate: int
+    parser: argparse.ArgumentParser, base: str, batch_size: int, accumulate: int
 ) -> None:
     parser.add_argument(
         "--output", type=Path, required=True, help="folder for the weights; a run in it is resumed"
@@ -69,7 +69,8 @@ def _add_shared(
     for flag, kind, default, meaning in (
         ("--base", str, base, "the weights to start from: a hub name, a folder or `shipped`"),
         ("--steps", within(int, 1), 500, "optimizer steps"),
-        ("--learning-rate", within(float, 0), learning_rate, "peak learning rate"),
+        ("--learning-rate", within(float, 0), 5e-4, "peak learning rate"),
+        ("--batch-size", within(int, 1), batch_size, "sequences in a batch"),
         ("--accumulate", within(int, 1), accumulate, "batches in a step"),
         ("--rank", within(int, 1), 16, "LoRA rank"),
         ("--seed", within(int, 0, 2**32), 0, "seed of all that is random"),

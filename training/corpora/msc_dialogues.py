@@ -9,23 +9,28 @@ from gieok.training.corpora.dialogue import Dialogue, dialogue_of
 _MEMORIES = 2
 
 
-def parse_msc(record: dict[str, Any], *, with_hindsight: bool) -> Dialogue:
+def parse_msc(record: dict[str, Any], *, to_train: bool) -> list[Dialogue]:
     """A record of a dialogue file or a summary file. The second speaker is the agent.
 
-    `with_hindsight` also recalls the facts that the reply goes on to use, which teaches their use.
+    `to_train` also casts the first speaker as the agent, and recalls the facts that a reply goes on
+    to use, which teaches their use.
     """
-    messages = [turn["text"] for turn in record["dialog"]]
+    said = [turn["text"] for turn in record["dialog"]]
     if "personas" in record:
-        known, persona = (sentences("\n".join(side)) for side in record["personas"])
+        personas = known = [sentences("\n".join(side)) for side in record["personas"]]
         group = record["metadata"]["initial_data_id"]
     else:
-        known, persona = [], record["init_personachat"]["init_personas"][1]
+        personas, known = record["init_personachat"]["init_personas"], [[], []]
         group = record["initial_data_id"]
-    memories = [
-        _related(known, f"{message} {reply}" if with_hindsight else message)
-        for message, reply in zip(messages[::2], messages[1::2], strict=False)
-    ]
-    return dialogue_of(persona, messages, group=group, memories=memories)
+    dialogues = []
+    for agent in (1, 0) if to_train else (1,):
+        messages = said if agent else ["", *said]
+        memories = [
+            _related(known[1 - agent], f"{message} {reply}" if to_train else message)
+            for message, reply in zip(messages[::2], messages[1::2], strict=False)
+        ]
+        dialogues.append(dialogue_of(personas[agent], messages, group=group, memories=memories))
+    return dialogues
 
 
 def _related(facts: list[str], exchange: str) -> list[Recalled]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gieok.summarizer.faithfulness import is_supported
+from gieok.summarizer.files import json_records, reading
 from gieok.summarizer.source import Source, sources_of
 from gieok.summarizer.text import sentences
-from gieok.training.corpora.files import json_records, reading
 
 
 @dataclass(frozen=True)

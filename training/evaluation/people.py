@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gieok.summarizer.files import reading
 from gieok.summarizer.text import sentences, words
-from gieok.training.corpora.files import reading
 
 BUILT_IN = Path(__file__).parent / "data" / "people.toml"
 KINDS = ("recall", "changed", "untold", "persona")

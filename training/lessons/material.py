@@ -4,12 +4,14 @@ import random
 import tomllib
 from dataclasses import dataclass, replace
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from gieok.training.lessons.wording import Person, fill, third
 
 Entry = dict[str, Any]
 _PROPER_NAMES = ("name", "surname", "pet_name", "city")
+_EVERYDAY_TOPICS = ("name", "job", "job", "home city", "pet name", "hobby", "age", "favourite food")
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,16 @@ class Material:
     facts: list[Entry]
     stories: list[Entry]
     chats: list[Entry]
+    lives: list[Entry]
     pools: dict[str, list[str]]
 
     def draw(self, entry: Entry, rng: random.Random) -> Fact:
         return Fact(entry, self.value(entry["x"], rng), self.value(entry.get("y", [""]), rng))
+
+    def any_fact(self, rng: random.Random) -> Fact:
+        is_everyday = rng.random() < 0.25
+        entries = self.on(rng.choice(_EVERYDAY_TOPICS)) if is_everyday else self.facts
+        return self.draw(rng.choice(entries), rng)
 
     def rival(self, fact: Fact, rng: random.Random) -> Fact:
         """The same fact with another value."""
@@ -66,10 +74,18 @@ class Material:
 
 
 def load_material() -> Material:
-    def read(name: str) -> dict[str, Any]:
-        return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text("utf-8"))
+    data = files(__package__) / "data"
 
-    pools = read("pools")
+    def entries(folder: str, table: str) -> list[Entry]:
+        paths = sorted((data / folder).iterdir(), key=lambda path: path.name)
+        return [entry for path in paths for entry in _read(path)[table]]
+
+    pools = _read(data / "pools.toml")
     pools["name"] = pools["female_name"] + pools["male_name"]
-    facts = [e for name in ("people", "life", "tastes") for e in read(f"facts_{name}")["fact"]]
-    return Material(facts, read("stories")["story"], read("chats")["chat"], pools)
+    stories = _read(data / "stories.toml")["story"]
+    chats, lives = entries("chats", "chat"), entries("lives", "life")
+    return Material(entries("facts", "fact"), stories, chats, lives, pools)
+
+
+def _read(path: Traversable) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
