@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from gieok.summarizer.errors import InputError, first_line
+from gieok.summarizer.text import one_line
 
 SIZE_LIMIT = 1_000_000_000  # bytes of a file, or characters of piped text
 Columns = Mapping[str, Sequence[str]]  # our name for a column, and the headings it goes by
@@ -64,27 +65,36 @@ def csv_rows(text: str, *layouts: Columns, optional: Columns) -> list[dict[str, 
     The separator is the one under which such a header is found.
     """
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # one cell can hold a long chat
+    lines = io.StringIO(text)
     for separator in ",;\t|":
-        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        lines.seek(0)
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         for header in islice(rows, _ROWS_ABOVE_HEADER):
-            cells = [" ".join(cell.split()).casefold() for cell in header]
-            found = (_positions(cells, layout, optional) for layout in layouts)
-            if columns := next(filter(None, found), None):
-                break
-        else:
-            continue
-        table = []
+            cells = [one_line(cell).casefold() for cell in header]
+            columns = next(filter(None, (_positions(cells, it, optional) for it in layouts)), {})
+            # A word alone on a line is a title, unless quoted cells follow it.
+            if columns and (len(cells) > 1 or text.startswith('"', lines.tell())):
+                body = _rows_below(header, lines, separator, rows.line_num)
+                return [{name: row[index] for name, index in columns.items()} for row in body]
+    return None
+
+
+def _rows_below(header: list[str], lines: TextIO, separator: str, line: int) -> Iterator[list[str]]:
+    # Without `strict`, one unclosed quote would swallow the rows after it.
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    start = line + 1
+    try:
         for row in rows:
             if "".join(row[len(header) :]).strip():
                 raise ValueError(
-                    f"line {rows.line_num} has more cells than the header: "
+                    f"line {start} has more cells than the header: "
                     f"put quotes around text that holds {separator!r}"
                 )
             if row != header and "".join(row).strip():
-                row += [""] * len(header)
-                table.append({name: row[index] for name, index in columns.items()})
-        return table
-    return None
+                yield row + [""] * len(header)
+            start = line + rows.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"line {start} has a quote that does not close its cell") from error
 
 
 def _positions(cells: list[str], required: Columns, optional: Columns) -> dict[str, int]:

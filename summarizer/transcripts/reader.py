@@ -6,7 +6,9 @@ from pathlib import Path
 
 from gieok.summarizer.errors import InputError
 from gieok.summarizer.files import check_size, parsing, reading
+from gieok.summarizer.transcripts import kakaotalk, whatsapp
 from gieok.summarizer.transcripts.draft import Draft
+from gieok.summarizer.transcripts.exports import start_of
 from gieok.summarizer.transcripts.records import parse_csv, parse_json
 from gieok.summarizer.transcripts.times import read_times
 from gieok.summarizer.transcripts.transcript import Transcript
@@ -15,6 +17,12 @@ from gieok.summarizer.turn import Turn
 
 _KIND = "a transcript"
 _JSON = re.compile(r'\s*+(?:\{|\[\s*+[\[\]{"])')  # a chat can open with "[10:02]"
+_EXPORTS = {
+    kakaotalk.PHONE: kakaotalk.parse_phone,
+    kakaotalk.WINDOWS: kakaotalk.parse_windows,
+    whatsapp.ANDROID: whatsapp.parse_whatsapp,
+    whatsapp.IOS: whatsapp.parse_whatsapp,
+}
 
 
 def read_transcripts(
@@ -53,4 +61,14 @@ def _transcripts(text: str, day_first: bool | None, need_times: bool) -> list[Tr
 def _drafts(text: str) -> list[Draft]:
     if _JSON.match(text):
         return parse_json(text)
-    return parse_csv(text) or [Draft(parse_typed(text))]
+    if (table := parse_csv(text)) is not None:
+        return table
+    # One export can quote another, so the format that opens first wins.
+    starts = {form: start for form in _EXPORTS if (start := start_of(text, form)) is not None}
+    if starts:
+        opening = min(starts, key=starts.__getitem__)
+        if messages := list(_EXPORTS[opening](text, opening)):
+            return [Draft(messages)]
+        # Those lines were all notices, or dated headings in a typed chat.
+        text = "\n".join(line for line in text.split("\n") if not opening.match(line))
+    return [Draft(parse_typed(text))]
