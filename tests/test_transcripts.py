@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import re
 import time
+import unicodedata
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
@@ -57,7 +59,9 @@ def times_of(stamps, **options):
 def test_a_chat_reads_the_same_however_it_is_saved(name, tmp_path):
     expected = [Transcript(CHATS[name])]
     assert read_transcripts(FIXTURES / name) == expected
-    windows = "\ufeff\r\n" + (FIXTURES / name).read_text("utf-8").replace("\n", "\r\n") + "\r\n"
+    text = (FIXTURES / name).read_text("utf-8")
+    assert parse_transcripts(f"```text\n{unicodedata.normalize('NFD', text)}```\n") == expected
+    windows = "\ufeff\r\n" + text.replace("\n", " \r\n") + "\r\n"
     (tmp_path / "CHAT.JSON").write_bytes(windows.encode())
     assert read_transcripts(str(tmp_path / "CHAT.JSON")) == parse_transcripts(windows) == expected
 
@@ -133,6 +137,10 @@ def test_a_colon_alone_makes_no_speaker(line):
 )
 def test_typed_transcripts(text):
     assert turns(text) == (Turn("Dr. Al Ray", "hi"), Turn("김 대리", "yo"))
+
+
+def test_an_odd_name_is_no_title():
+    assert said("\nChat\nthe shop: hi\nBo: yo") == [("the shop", "hi"), ("Bo", "yo")]
 
 
 def test_a_chat_can_quote_another():
@@ -250,7 +258,8 @@ def test_ways_to_write_a_time(stamp):
         (["05/02/24", "01/03/24"], (2024, 2, 5)),
         (["02/05/24", "03/01/24"], (2024, 2, 5)),
         (["24/01/02", "24/01/03"], (2024, 1, 2)),
-        (["20/02/24", "13/02/24"], (2024, 2, 20)),
+        (["13/02/24", "20/01/24"], (2024, 2, 13)),
+        (["12/05/23", "12/06/24", "12/13/24"], (2023, 12, 5)),
         (["04/04/24"], (2024, 4, 4)),
     ],
 )
@@ -280,6 +289,7 @@ def test_an_ambiguous_date_is_never_guessed():
         (b"Prose.\n" * 11 + b"Al: hi", "opens with 'Prose.'"),
         ("Al: hi".encode("utf-16"), "not UTF-8"),
         (b'{"name": "Al", "text": "hi"}\n{', "line 2"),
+        (b'// log\n{"name": "Al"}\n{"name": "Bo"}', "opens with '// log'"),
         (b'["hi"]', "'hi' stands where an object"),
         (b'[{"name": "Al"}]', "message 1 has no field `text`"),
         (b'[{"text": "hi"}]', "message 1, 'hi', has no `speaker`"),
@@ -344,7 +354,9 @@ WRITERS = {
 TURNS = st.builds(
     Turn,
     st.sampled_from(["Al", "Mary-Jane O'Neil", "김 대리", "+82 10-1234-5678", "bo 🙂"]),
-    st.text('ab가 \n:,;"[]<>-1🙂', min_size=1).map(str.strip).filter(bool),
+    st.text('ab가 \n:,;"[]<>-1🙂', min_size=1)
+    .map(lambda text: re.sub(" +\n", "\n", text).strip())
+    .filter(bool),
     st.datetimes(datetime(2010, 1, 1), datetime(2040, 1, 1)).map(
         lambda when: when.replace(second=0, microsecond=0)
     ),

@@ -11,7 +11,7 @@ from gieok.summarizer.transcripts.times import CLOCK, DATE, STAMP, same_day
 # With no name, a line is a notice only if worded as one: people also type a time and a place.
 PHONE = re.compile(
     rf"^(?P<stamp>{STAMP})(?:, (?P<name>.{{1,100}}?) :(?!\S)"
-    r"|[,:] (?=.*(?:습니다\.| invited |[ -~]\. *$)))",
+    r"|[,:] (?=.*(?:습니다\.| invited |[ -~]\.$)))",
     re.MULTILINE,
 )
 WINDOWS = re.compile(

@@ -1,6 +1,7 @@
 """Choose the parser by a file's content: its name says little, and piped text has none."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from gieok.summarizer.turn import Turn
 
 _KIND = "a transcript"
 _JSON = re.compile(r'\s*+(?:\{|\[\s*+[\[\]{"])')  # a chat can open with "[10:02]"
+_MARKDOWN_FENCE = re.compile(r"```\w*\n(.*)```", re.DOTALL)
 _EXPORTS = {
     kakaotalk.PHONE: kakaotalk.parse_phone,
     kakaotalk.WINDOWS: kakaotalk.parse_windows,
@@ -31,7 +33,7 @@ def read_transcripts(
     """Read a chat, which is one transcript, or a corpus, which is many.
 
     `day_first` says how to read 01/02/24 where the file does not show it. Without `need_times`,
-    a time that is ambiguous or unreadable is None instead of an InputError.
+    an ambiguous or unreadable time is no error: all of the times are then None.
     """
     with reading(Path(path), _KIND) as text:
         return _transcripts(text, day_first, need_times)
@@ -47,11 +49,16 @@ def parse_transcripts(
 
 
 def _transcripts(text: str, day_first: bool | None, need_times: bool) -> list[Transcript]:
-    drafts = _drafts(re.sub(r"\r\n?", "\n", text.lstrip("\ufeff")))
+    drafts = _drafts(text)
     if not any(draft.messages for draft in drafts):
         raise InputError("it holds no message")
     stamps = (message.stamp for draft in drafts for message in draft.messages)
-    times = read_times(stamps, day_first, need_times)
+    try:
+        times = read_times(stamps, day_first)
+    except InputError:
+        if need_times:
+            raise
+        times = {}
     return [
         replace(about, turns=tuple(Turn(m.speaker, m.text, times.get(m.stamp), m.id) for m in said))
         for said, about in drafts
@@ -59,8 +66,14 @@ def _transcripts(text: str, day_first: bool | None, need_times: bool) -> list[Tr
 
 
 def _drafts(text: str) -> list[Draft]:
+    text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+    if fenced := _MARKDOWN_FENCE.fullmatch(text.strip()):
+        text = fenced[1]
     if _JSON.match(text):
         return parse_json(text)
+    # Clocks hold no-break spaces, and a Mac can split Hangul into its letters.
+    text = unicodedata.normalize("NFC", re.sub("[\xa0\u202f]", " ", text))
+    text = "\n".join(line.rstrip(" ") for line in text.split("\n"))
     if (table := parse_csv(text)) is not None:
         return table
     # One export can quote another, so the format that opens first wins.

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from gieok.summarizer.files import csv_rows, json_records
+from gieok.summarizer.text import one_line
 from gieok.summarizer.transcripts.draft import Draft, Message
 from gieok.summarizer.transcripts.exports import attachment
 from gieok.summarizer.transcripts.kakaotalk import MAC_COLUMNS, parse_mac
@@ -20,7 +21,7 @@ _MESSAGE = {
     ),
     "text": ("text", "content", "message", "utterance", "body", "내용", "메시지"),
 }
-_DIALOGUE = {"dialogue": ("dialogue",)}
+_DIALOGUE = {"dialogue": ("dialogue", "dialog", "conversation", "대화")}
 _SUMMARIES = ("summary", "summary1", "summary2", "summary3")
 _OPTIONAL = {
     "id": ("id", "fname", "utteranceid", "dialogueid"),
@@ -49,7 +50,7 @@ def parse_json(text: str) -> list[Draft]:
 
 def parse_csv(text: str) -> list[Draft] | None:
     """None if no header names the columns."""
-    rows = csv_rows(text, _DIALOGUE, MAC_COLUMNS, _MESSAGE, optional=_OPTIONAL)
+    rows = csv_rows(text, MAC_COLUMNS, _MESSAGE, _DIALOGUE, optional=_OPTIONAL)
     if not rows:
         return None if rows is None else []
     if "dialogue" in rows[0]:
@@ -86,7 +87,7 @@ def _messages(values: list[Any]) -> list[Message]:
             continue
         if not (speaker := _field(record, "speaker")):
             raise ValueError(f"message {number}, {text[:40]!r}, has no `speaker`, `name` or `role`")
-        day, time = _field(record, "date"), _field(record, "time")
+        day, time = (one_line(_field(record, name)) for name in ("date", "time"))
         stamp = f"{day} {time}".strip() if re.fullmatch(CLOCK, time) else time or day
         messages.append(Message(speaker, text, stamp, _field(record, "id") or None))
     return messages

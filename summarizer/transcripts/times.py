@@ -9,9 +9,9 @@ from gieok.summarizer.errors import InputError
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?i:{'|'.join(_MONTHS)})[A-Za-z]{{0,6}}\.?"
-_HALF = r"(?:[AaPp]\.? ?[Mm]\b\.?|오전|오후)".replace(" ", r"[ \xa0\u202f]")
+_HALF = r"(?:[AaPp]\.? ?[Mm]\b\.?|오전|오후)"
 
-CLOCK = rf"(?:{_HALF}[ \xa0\u202f]?)?\d\d?[:.]\d\d(?:[:.]\d\d(?:\.\d+)?)?(?:[ \xa0\u202f]?{_HALF})?"
+CLOCK = rf"(?:{_HALF} ?)?\d\d?[:.]\d\d(?:[:.]\d\d(?:\.\d+)?)?(?: ?{_HALF})?"
 DATE = (
     r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
     r"(?:\d{1,4}[-/.년] ?\d\d?[-/.월] ?\d{1,4}[.일]?(?: .요일)?"
@@ -27,17 +27,10 @@ _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = (2, 1, 0), (2, 0, 1), (0, 1, 2)  # where
 _Order = tuple[int, int, int]
 
 
-def read_times(
-    stamps: Iterable[str], day_first: bool | None, need_times: bool
-) -> dict[str, datetime]:
+def read_times(stamps: Iterable[str], day_first: bool | None) -> dict[str, datetime]:
     """The time of each stamp, given in the file's order. A clock with no date gives none."""
-    parts = {s: _parts(s) for s in dict.fromkeys(stamps) if s}
-    try:
-        order = _order(list(dict.fromkeys(p[1] for p in parts.values() if p)), day_first)
-    except InputError:
-        if need_times:
-            raise
-        return {}
+    parts = {stamp: _parts(stamp) for stamp in dict.fromkeys(stamps) if stamp}
+    order = _order(list(dict.fromkeys(found[1] for found in parts.values() if found)), day_first)
     times = {}
     for stamp, found in parts.items():
         try:
@@ -48,11 +41,10 @@ def read_times(
             elif not re.fullmatch(CLOCK, stamp):
                 times[stamp] = datetime.fromisoformat(stamp)
         except ValueError:
-            if need_times:
-                raise InputError(
-                    f"the time {stamp[:40]!r} is not valid, or orders its date unlike the rest: "
-                    "write it as 2024-01-31 15:04"
-                ) from None
+            raise InputError(
+                f"the time {stamp[:40]!r} is not valid, or orders its date unlike the rest: "
+                "write it as 2024-01-31 15:04"
+            ) from None
     return times
 
 
@@ -75,11 +67,13 @@ def _order(days: list[str], day_first: bool | None) -> _Order:
     for order in (_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST):
         with suppress(ValueError):
             readings[order] = [_date(day, order) for day in days]
-    readings = {o: dates for o, dates in readings.items() if dates == sorted(dates)} or readings
     # Most dates also read as 24/01/31. That is rare, so it must pack the chat into less time.
-    spans = {o: max(dates) - min(dates) for o, dates in readings.items() if dates}
-    if _YEAR_FIRST in spans and min(spans, key=spans.__getitem__) == _YEAR_FIRST:
-        return _YEAR_FIRST
+    year_first = readings.pop(_YEAR_FIRST, None)
+    if year_first and min(year_first).year > 2012:
+        span = max(year_first) - min(year_first)
+        if all(span < max(dates) - min(dates) for dates in readings.values()):
+            return _YEAR_FIRST
+    readings = {o: dates for o, dates in readings.items() if dates == sorted(dates)} or readings
     both = zip(days, readings.get(_DAY_FIRST, ()), readings.get(_MONTH_FIRST, ()), strict=False)
     if unclear := next((day for day, one, other in both if one != other), None):
         raise InputError(f"the date {unclear} reads two ways: give --day-first or --month-first")

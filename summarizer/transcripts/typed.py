@@ -9,6 +9,7 @@ from gieok.summarizer.transcripts.times import CLOCK, STAMP
 _WHEN = rf"{STAMP}|{CLOCK}"
 _OPENING = re.compile(
     rf"\s*+(?:[\[(]?(?P<before>{_WHEN})(?:[\])]|\s)[-\u2013|\s]*+)?+(?P<bold>\*\*)?+"
+    r'(?![{"])'  # JSON below a title is refused, not misread
     rf"(?P<name>[^:\uff1a]{{1,40}}?)(?: ?[\[(](?P<after>{_WHEN})[\])])?"
     r"(?(bold)(?:\*\*:|:\*\*)|[:\uff1a])(?!//|\\)(?P<text>.*)"
 )
@@ -56,8 +57,9 @@ def speaker_lines(lines: list[str]) -> dict[int, re.Match[str]]:
     if not mostly_stamped:
         counts = Counter(likely.values())
         speakers |= {name for name in counts if counts[name] > 1 or _is_name(name)}
-        if 0 in likely and 1 in found:  # better a title read as a message than a message lost
-            speakers.add(likely[0])
+        # Better a title read as a message than a message lost: a title has a blank line below.
+        if speakers and likely and "".join(lines[min(likely) + 1 :][:1]).strip():
+            speakers.add(likely[min(likely)])
     return {number: opening for number, opening in found.items() if _name(opening) in speakers}
 
 
