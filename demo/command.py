@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from gieok.agent.commands.numbers import within
+from gieok.agent.commands.arguments import within
 from gieok.agent.commands.options import add_agent_options, open_agent
 
 

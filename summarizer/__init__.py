@@ -1,7 +1,8 @@
-"""Turns in, the facts that they reveal out. Usable without the agent."""
+"""Conversations in, summaries and facts out. Usable without the agent."""
 
+from gieok.summarizer.dialogue.summarizer import Summarizer
 from gieok.summarizer.errors import GieokError, InputError, ModelError
-from gieok.summarizer.summarizer import Summarizer, Summary
+from gieok.summarizer.facts.writer import Fact, FactWriter
 from gieok.summarizer.turn import Turn
 
-__all__ = ["GieokError", "InputError", "ModelError", "Summarizer", "Summary", "Turn"]
+__all__ = ["Fact", "FactWriter", "GieokError", "InputError", "ModelError", "Summarizer", "Turn"]

@@ -1,48 +1,36 @@
-"""Greedy generation with a fine-tuned BART."""
+"""Generation with a fine-tuned BART."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
-from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModelForSeq2SeqLM, StoppingCriteriaList
+from transformers import AutoModelForSeq2SeqLM
 
-from gieok.summarizer.pretrained import default_device, load_tokenizer, load_tuned
-from gieok.summarizer.source import Source
+from gieok.summarizer.codec import Codec, encoder_input
+from gieok.summarizer.pretrained import default_device, load_tuned
 
-_BATCH_SIZE = 8
-_LONGEST_SUMMARY = 64
+# Of all the beams of a batch together.
+_SOURCE_TOKENS_AT_ONCE = {"cpu": 16_000, "cuda": 160_000}
 
 
 class Bart:
-    def __init__(self, name: str) -> None:
-        network, base = load_tuned(AutoModelForSeq2SeqLM, name)
-        self._network = network.to(default_device())
-        self._tokenizer = load_tokenizer(base)
+    def __init__(self, name: str, dtype: torch.dtype = torch.float32) -> None:
+        network, base = load_tuned(AutoModelForSeq2SeqLM, name, dtype)
+        self.network = network.to(default_device())
+        self.codec = Codec(base, network.config)
 
-    def generate(self, sources: Sequence[Source], on_token: Callable[[], None]) -> list[str]:
-        def step(*_: Any, **__: Any) -> bool:
-            on_token()
-            return False
-
-        window, pad = (
-            self._network.config.max_position_embeddings,
-            self._network.config.pad_token_id,
-        )
-        texts: list[str] = []
-        for start in range(0, len(sources), _BATCH_SIZE):
-            batch = sources[start : start + _BATCH_SIZE]
-            rows = [torch.tensor(source.encode(self._tokenizer)[:window]) for source in batch]
-            ids = pad_sequence(rows, batch_first=True, padding_value=pad).to(self._network.device)
-            # Beams favour the empty summary, and "I have a" may rightly come twice.
-            written = self._network.generate(
-                input_ids=ids,
-                attention_mask=ids != pad,
-                num_beams=1,
-                early_stopping=False,
-                no_repeat_ngram_size=0,
-                max_length=_LONGEST_SUMMARY,
-                stopping_criteria=StoppingCriteriaList([step]),
-            )
-            texts += self._tokenizer.decode_batch(written.tolist())
-        return texts
+    def generate(
+        self, sources: Sequence[Sequence[int]], **options: Any
+    ) -> Iterator[tuple[int, list[str]]]:
+        """Each source's index and texts, the best first. The options are those of transformers."""
+        room = _SOURCE_TOKENS_AT_ONCE[self.network.device.type] // options["num_beams"]
+        longest_first = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
+        start = 0
+        while start < len(sources):
+            size = max(room // len(sources[longest_first[start]]), 1)
+            batch, start = longest_first[start : start + size], start + size
+            inputs = encoder_input([sources[index] for index in batch], self.network)
+            texts = self.codec.decode(self.network.generate(**inputs, **options).tolist())
+            each = len(texts) // len(batch)
+            for row, index in enumerate(batch):
+                yield index, texts[row * each : (row + 1) * each]

@@ -1,5 +1,6 @@
 """Load models and adapters from a folder or the hub, with no network use once they are cached."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,10 @@ from gieok.summarizer.errors import ModelError, first_line
 
 # With its telemetry on, the hub's client goes online even to find a file in its cache.
 constants.HF_HUB_DISABLE_TELEMETRY = True
+# On a GPU, transformers would fetch kernels from the hub and run them, and fail when offline.
+os.environ.setdefault("USE_HUB_KERNELS", "NO")
+# cuDNN's attention is planned anew for each length, which takes longer than it saves.
+torch.backends.cuda.enable_cudnn_sdp(False)
 # transformers patches torch globally while it builds a model, so two loads must not overlap.
 _loading = threading.RLock()
 

@@ -15,7 +15,7 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _ASKS = (
     r"(?:(?:wh?[ao]t|where|who|how|when)'?s|(?:wh?[ao]t|where|who|whom|whose|when|why|which|how)"
     r"(?: (?!i\b|we\b|my\b|an?\b|the\b)\w+){0,3}?"
-    r" (?:is|are|r|am|was|were|do|does|did|have|has|about)"
+    r" (?:is|are|r|am|was|were|do|does|did|have|has|about|should|can|could|would)"
     r"|(?:do|does|did|are|is|am|was|were|have|can|could|would|will|should) (?:you|u|i)"
     r"|remind me (?:what|where|who|which|of)|tell me)\b"
 )

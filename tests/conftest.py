@@ -34,7 +34,7 @@ def save_tiny(tmp_path_factory):
     tokenizer.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
         vocab_size=700,
-        special_tokens=["<s>", "<pad>", "</s>"],
+        special_tokens=["<s>", "<pad>", "</s>", "<mask>"],
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )

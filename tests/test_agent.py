@@ -9,7 +9,7 @@ from gieok.agent import Agent, Hit, InputError, Turn
 from gieok.agent.model.prompt import Recalled
 from gieok.agent.persona import persona_sentences
 from gieok.agent.recall import recall
-from gieok.summarizer import Summarizer
+from gieok.summarizer import FactWriter
 
 PERSONA = ["I keep bees.", "I live on a boat."]
 
@@ -62,7 +62,7 @@ def test_a_shared_word_in_small_talk_does_not_crowd_out_the_fact(agent):
 
 def test_a_summary_brings_the_turn_that_it_may_have_misread(agent, monkeypatch):
     told = "gaz here, plasterer, on my dinner break"
-    monkeypatch.setattr(Summarizer, "facts", lambda *_: [["I have a plasterer."]])
+    monkeypatch.setattr(FactWriter, "facts", lambda *_: [["I have a plasterer."]])
     agent.memory.add([Turn("sam", told)], user="sam")
     agent.end_session(user="sam")
     turn, summary = sorted(agent.memory.search("plasterer", user="sam"), key=lambda hit: hit.id)

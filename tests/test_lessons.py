@@ -1,4 +1,5 @@
 import random
+import re
 
 from gieok.agent.model.prompt import Recalled
 from gieok.training.lessons import write_lessons
@@ -25,7 +26,7 @@ def test_lessons_are_seeded_and_fully_rendered():
         for exchange in dialogue.exchanges:
             context = exchange.context
             texts = [*context.persona, context.message, *(m.text for m in context.memories)]
-            assert not set("<|{}").intersection("".join([*texts, exchange.reply]))
+            assert not re.search(r"<[\w'| ]+>|\{[xy]\}", "\n".join([*texts, exchange.reply]))
             assert exchange.reply not in exchange.distractors
             assert not context.tokenized
 

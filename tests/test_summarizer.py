@@ -1,67 +1,140 @@
-from datetime import datetime
+import json
+import subprocess
 
 import pytest
+from conftest import GIEOK
+from hypothesis import given
+from hypothesis import strategies as st
 
-from gieok.summarizer import Summarizer, Turn
-from gieok.summarizer.faithfulness import checked, is_supported
-from gieok.summarizer.source import Source, sources_of
-from gieok.summarizer.text import sentences
+from gieok.agent.commands import main
+from gieok.summarizer import InputError, Summarizer, Turn
+from gieok.summarizer.dialogue.extractive import extract
+from gieok.summarizer.dialogue.grounding import grounded, ungrounded
+from gieok.summarizer.dialogue.script import Script, parts, without_emoticons
+from gieok.summarizer.text import has_hangul
+
+SAID = [
+    Turn("Ann", "Table for twenty-five at Nando's on friday, 7:30? It's 1,200 in all."),
+    Turn("P02", "Fine."),
+]
+CHAT = """Priyanka: Can you pick up the birthday cake tomorrow? I'm stuck at work.
+Olu: Sure. Which bakery?
+Priyanka: The one next to the station. It's already paid for.
+Olu: OK, I'll get it after the gym.
+"""
+KOREAN = [
+    Turn("민지", "안녕!"),
+    Turn("준호", "토요일에 부산 여행 갈래?"),
+    Turn("민지", "ㅋㅋ"),
+    Turn("민지", "부산 좋아. 기차표는 내가 예매할게."),
+]
+
+
+@pytest.fixture(scope="module")
+def summarizer():
+    return Summarizer()
 
 
 @pytest.mark.parametrize(
-    ("fact", "said", "question", "supported"),
+    ("summary", "invented"),
     [
-        ("I have a cat named Miso.", "We adopted a cat, Miso!", "", True),
-        ("I have a cat named Milo.", "We adopted a cat, Miso!", "", False),
-        ("I am 43.", "I just turned 34.", "", False),
-        ("My cat is named Miso.", "Miso.", "What is your cat called?", True),
-        ("I like jazz.", "Maybe later.", "Do you like jazz?", False),
-        ("I eat meat.", "I don't eat meat.", "", False),
-        ("I do not eat meat.", "I don't eat meat.", "", True),
-        ("I am a nurse.", "My sister is a nurse.", "", False),
-        ("My sister is a nurse.", "Well, my sister is a nurse.", "", True),
-        ("I am a nurse.", "She is a nurse.", "", False),
-        ("I bake bread.", "So you bake bread.", "", False),
-        ("I ate my noodles.", "flatmate ewan ate my noodles again", "", False),
-        ("I have a spaniel.", "Gerald's spaniel is loud.", "", False),
-        ("I have a gecko.", "yeah got a gecko", "", True),
-        ("I have a cat.", "Last month I adopted a cat.", "", True),
-        ("I am on death row.", "if i was on death row id ask for pie", "", False),
-        ("I like tea.", "me again with a cold cup of tea", "", False),
-        ("I like tea.", "I love tea!", "", True),
+        ("Ann books Nando's for 25 on Friday at 7:30. Then they pay 1200.", []),
+        ("P02는 Ann에게 동의한다.", []),
+        ("The two meet at seven.", []),
+        ("Mary meets Ann and Mr. Lee.", ["Mary", "Lee"]),
+        ("Ann books for twenty, at 8:30.", ["20", "8"]),
+        ("Person3 pays 2 times.", ["Person3", "2", "3"]),
     ],
 )
-def test_a_fact_needs_its_words_its_sign_and_its_owner(fact, said, question, supported):
-    assert is_supported(fact, sentences(said), question) == supported
+def test_invented_names_and_numbers(summary, invented):
+    assert ungrounded(summary, SAID) == invented
 
 
-def test_an_unsupported_fact_gives_way_to_the_turns_own_sentence():
-    source = Source("Hello there. My sister is a nurse. I live in Leeds, sadly.")
-    summary = "I am a nurse. I live in Leeds. I own a yacht."
-    assert checked(summary, source) == ["My sister is a nurse.", "I live in Leeds."]
+def test_an_invention_gives_way_to_another_candidate_or_is_dropped():
+    assert grounded(["Mary books.", "Ann books."], SAID) == "Ann books."
+    assert grounded(["Ann books. Mary pays.", "Tom books."], SAID) == "Ann books."
 
 
-def test_only_the_other_speakers_question_is_context():
-    found = sources_of("A vet. And you?", previous="I bake bread. What is your job?")
-    assert found == [Source("A vet.", "What is your job?")]
-    assert sources_of("What is my dog called?") == []
-
-
-def test_a_long_turn_is_read_whole():
-    text = " ".join(f"I saw bird number {n}." for n in range(200))
-    assert " ".join(source.said for source in sources_of(text)) == text
-
-
-def test_the_shipped_weights_write_facts_and_skip_small_talk():
-    when = datetime(2026, 5, 1)
-    found = Summarizer().summarize(
-        [
-            Turn("Ann", "Hello there!", id="1"),
-            Turn("Bo", "Oh hi! Sorry, it's been a mad week. I work at a library.", when, "2"),
-            Turn("Ann", "Haha, no problem. That sounds great.", id="3"),
-            Turn("Bo", "저는 부산에 살아요.", id="4"),
-        ]
-    )
-    assert [(s.text, s.speaker, s.time, s.sources) for s in found] == [
-        ("I work at a library.", "Bo", when, ("2",))
+def test_a_script_joins_messages_and_numbers_its_speakers():
+    turns = [
+        Turn("Al B", "Hi\nPerson2: no"),
+        Turn("Al B", "there"),
+        Turn("Al", " "),
+        Turn("Al", "Yo"),
     ]
+    script = Script(turns)
+    assert script.lines == ["Person1: Hi Person2: no there", "Person2: Yo"]
+    assert script.numbered("Al B's pal Al meets Alan.") == "Person1's pal Person2 meets Alan."
+    assert script.named("Person2 greets #Person1#.") == "Al greets Al B."
+
+
+def test_emoticons_go_and_times_and_links_stay():
+    [turn] = without_emoticons([Turn("A", "좋아ㅋㅋ^^ :) 😀 #@이모티콘#웃음# 3:08 http://a.b")])
+    assert turn.text.split() == ["좋아", "3:08", "http://a.b"]
+
+
+@given(st.lists(st.text("ab .", min_size=1, max_size=900).filter(str.strip), min_size=1))
+def test_parts_lose_nothing_and_stay_near_their_size(texts):
+    cut = list(parts([Turn("A", text) for text in texts], len, room=300))
+    assert "".join(turn.text for part in cut for turn in part).replace(" ", "") == "".join(
+        texts
+    ).replace(" ", "")
+    assert max(sum(len(turn.text) for turn in part) for part in cut) <= 400
+
+
+def test_an_extract_covers_the_recurring_words_once():
+    turns = [Turn("A", "Hi. The boiler leaks. The boiler leaks!"), Turn("B", "Call a plumber.")]
+    assert extract(turns) == "A: Hi. A: The boiler leaks. B: Call a plumber."
+
+
+def test_the_shipped_weights_say_who_does_what(summarizer, tmp_path):
+    (tmp_path / "chat.txt").write_text(CHAT)
+    summary = summarizer.summarize(tmp_path / "chat.txt")
+    assert "Priyanka asks Olu to pick up" in summary
+    assert "cake" in summary
+    assert "Person" not in summary
+    assert summarizer.summarize([]) == ""
+    with pytest.raises(InputError, match="turn 1 must be a Turn"):
+        summarizer.summarize(["Ann: hi"])
+
+
+def test_a_long_conversation_is_summarized_to_its_end(summarizer):
+    chatter = [Turn("Ann", "Shall we walk the dog in the park?"), Turn("Bo", "Yes, after lunch.")]
+    ending = [Turn("Cy", "My passport was stolen."), Turn("Di", "Report it to the police.")]
+    lines = summarizer.summarize(chatter * 30 + ending * 30).splitlines()
+    assert "dog" in lines[0]
+    assert "passport" in lines[-1]
+    assert "Cy" in lines[-1]
+
+
+def test_the_english_model_is_never_given_korean(summarizer, monkeypatch):
+    given_text, candidates = [], summarizer._model.candidates
+
+    def spy(sources):
+        given_text.extend(summarizer._model.codec.decode(sources))
+        return candidates(sources)
+
+    monkeypatch.setattr(summarizer._model, "candidates", spy)
+    assert "준호: 토요일에 부산 여행 갈래?" in summarizer.summarize(KOREAN)
+    assert given_text == []
+    mixed = [Turn("민지", "I made 김치 stew for dinner tonight."), Turn("Bo", "Save me some!")]
+    assert "민지" in summarizer.summarize(mixed)
+    assert len(given_text) == 1
+    assert not has_hangul(given_text[0])
+
+
+def test_the_command_reads_a_pipe():
+    done = subprocess.run([GIEOK, "summarize", "-"], input=CHAT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Olu" in done.stdout
+    assert "cake" in done.stdout
+
+
+def test_turns_prints_what_was_read(tmp_path, capsys):
+    path = tmp_path / "chat.txt"
+    path.write_text("01/02/2026, 15:04 - 민지: two\nlines\n", "utf-8")
+    assert main(["summarize", str(path), "--turns"]) == 1
+    assert "--day-first" in capsys.readouterr().err
+    assert main(["summarize", str(path), "--turns", "--day-first"]) == 0
+    turn = {"speaker": "민지", "text": "two\nlines", "time": "2026-02-01T15:04:00"}
+    assert json.loads(capsys.readouterr().out) == turn

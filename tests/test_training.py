@@ -10,26 +10,22 @@ import pytest
 import torch
 from conftest import FIXTURES
 from safetensors.torch import load_file
-from transformers import AutoModelForSeq2SeqLM
 
 from gieok.agent import Decoding
 from gieok.agent.commands import main
 from gieok.agent.model.chat_model import ChatModel
-from gieok.summarizer import Summarizer
 from gieok.training import train_chat
 from gieok.training.corpora.chat import read_dialogues
 from gieok.training.corpora.dialogue import dialogue_of
-from gieok.training.objectives.r3f import R3F, symmetric_kl
 from gieok.training.objectives.transfertransfo import TransferTransfo
 from gieok.training.packing import pack, with_distractors
 
 CONVAI2 = FIXTURES / "convai2.txt"
 
 
-def train(kind, corpus, base, output, *options):
-    lessons = ["--lessons", "0"] if kind == "chat" else []
+def train(corpus, base, output, *options):
     paths = [str(corpus), "--base", base, "--output", str(output)]
-    return main(["train", kind, *paths, "--learning-rate", "0.01", *lessons, *options])
+    return main(["train", "chat", *paths, "--learning-rate", "0.01", "--lessons", "0", *options])
 
 
 def test_chat_training_learns_both_tasks(tiny_decoder, tmp_path, capsys):
@@ -37,7 +33,7 @@ def test_chat_training_learns_both_tasks(tiny_decoder, tmp_path, capsys):
         assert main(["eval", "chat", str(CONVAI2), "--json", "--model", str(model)]) == 0
         return json.loads(capsys.readouterr().out)
 
-    assert train("chat", CONVAI2, tiny_decoder, tmp_path, "--steps", "120") == 0
+    assert train(CONVAI2, tiny_decoder, tmp_path, "--steps", "120") == 0
     before, after = measure(tiny_decoder), measure(tmp_path)
     assert after["ppl"] < before["ppl"] / 20
     assert after["hits_at_1"] == 100
@@ -48,7 +44,7 @@ def test_chat_training_learns_both_tasks(tiny_decoder, tmp_path, capsys):
 
 def test_a_killed_run_resumes_to_the_same_weights(tiny_gpt2, tmp_path, monkeypatch, capsys):
     options = ("--steps", "8", "--save-every", "3")
-    train("chat", CONVAI2, tiny_gpt2, tmp_path / "whole", *options)
+    train(CONVAI2, tiny_gpt2, tmp_path / "whole", *options)
     calls, forward = [], TransferTransfo.forward
 
     def counted(self, batch):
@@ -58,14 +54,14 @@ def test_a_killed_run_resumes_to_the_same_weights(tiny_gpt2, tmp_path, monkeypat
         return forward(self, batch)
 
     monkeypatch.setattr(train_chat.TransferTransfo, "forward", counted)
-    assert train("chat", CONVAI2, tiny_gpt2, tmp_path / "killed", *options) == 130
-    assert train("chat", CONVAI2, tiny_gpt2, tmp_path / "killed", *options) == 0
+    assert train(CONVAI2, tiny_gpt2, tmp_path / "killed", *options) == 130
+    assert train(CONVAI2, tiny_gpt2, tmp_path / "killed", *options) == 0
     assert len(calls) == 9 + 2 * (8 - 3)
     for name in ("adapter_model.safetensors", "additions.safetensors"):
         whole, resumed = (load_file(tmp_path / run / name) for run in ("whole", "killed"))
         torch.testing.assert_close(resumed, whole)
 
-    assert train("chat", CONVAI2, tiny_gpt2, tmp_path / "whole", *options, "--seed", "1") == 1
+    assert train(CONVAI2, tiny_gpt2, tmp_path / "whole", *options, "--seed", "1") == 1
     assert "holds a run with other" in capsys.readouterr().err
 
 
@@ -80,14 +76,14 @@ def test_two_processes_train_as_one_does(tiny_llama, tmp_path):
         env=os.environ | {"ACCELERATE_USE_CPU": "true"},
         check=True,
     )
-    train("chat", CONVAI2, tiny_llama, tmp_path / "one", *options, "--accumulate", "2")
+    train(CONVAI2, tiny_llama, tmp_path / "one", *options, "--accumulate", "2")
     for name in ("adapter_model.safetensors", "additions.safetensors"):
         one, two = (load_file(tmp_path / run / name) for run in ("one", "two"))
         torch.testing.assert_close(two, one, atol=1e-3, rtol=0)
 
 
 def test_full_training_gives_a_whole_model_and_logs(tiny_decoder, tmp_path):
-    assert train("chat", CONVAI2, tiny_decoder, tmp_path, "--full", "--steps", "60") == 0
+    assert train(CONVAI2, tiny_decoder, tmp_path, "--full", "--steps", "60") == 0
     model = ChatModel(tmp_path)
     exchange = read_dialogues(CONVAI2)[0].exchanges[1]
     assert model.base == str(tmp_path)
@@ -100,9 +96,9 @@ def test_full_training_gives_a_whole_model_and_logs(tiny_decoder, tmp_path):
 
 def test_training_goes_on_from_an_adapter_and_parts_can_be_left_out(tiny_llama, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
-    train("chat", CONVAI2, tiny_llama, first, "--steps", "60")
+    train(CONVAI2, tiny_llama, first, "--steps", "60")
     without = ("--no-state-embeddings", "--next-utterance-loss", "0")
-    train("chat", CONVAI2, str(first), second, "--steps", "2", *without)
+    train(CONVAI2, str(first), second, "--steps", "2", *without)
     before, after = (load_file(run / "additions.safetensors") for run in (first, second))
     torch.testing.assert_close(after, before)
     logs = [(run / "log.jsonl").read_text().splitlines() for run in (first, second)]
@@ -127,26 +123,3 @@ def test_the_packed_loss_is_the_loss_of_each_turn_alone(tiny_chat):
     picks = [math.log(sum(map(math.exp, scores.ranks))) - scores.ranks[0] for scores in alone]
     assert losses["language"].item() == pytest.approx(sum(tokens) / len(tokens), abs=1e-4)
     assert losses["next_utterance"].item() == pytest.approx(sum(picks) / 5, abs=1e-4)
-
-
-def test_symmetric_kl_on_a_worked_case():
-    # (0.5 - 0.9) ln(0.5 / 0.9) + (0.5 - 0.1) ln(0.5 / 0.1) = 0.4 ln 9
-    p, q = torch.tensor([[0.5, 0.5]]).log(), torch.tensor([[0.9, 0.1]]).log()
-    assert symmetric_kl(p, q).item() == pytest.approx(0.4 * math.log(9))
-
-
-def test_r3f_leaves_padding_out_and_feels_the_noise(tiny_bart):
-    network = AutoModelForSeq2SeqLM.from_pretrained(tiny_bart)
-    pairs = [([0, 9, 8, 7, 2], [0, 5, 2]), ([0, 6, 2], [0, 4, 4, 4, 2])]
-    alone = [network(torch.tensor([s]), labels=torch.tensor([t])).loss.item() for s, t in pairs]
-    quiet = R3F(network, noise=0)(pairs)
-    assert quiet["likelihood"].item() == pytest.approx((3 * alone[0] + 5 * alone[1]) / 8, abs=1e-4)
-    assert quiet["r3f"].item() == pytest.approx(0, abs=1e-8)
-    assert R3F(network, noise=0.5)(pairs)["r3f"] > 1e-3
-
-
-def test_summarizer_training_learns_its_facts(tiny_bart, tmp_path):
-    corpus = FIXTURES / "msc_summary.jsonl"
-    assert train("summarizer", corpus, tiny_bart, tmp_path, "--steps", "300") == 0
-    turns = [("Signs, mostly.", "What do you paint?"), ("I teach algebra, sadly.", "")]
-    assert Summarizer(tmp_path).facts(turns) == [["I paint signs."], ["I teach algebra."]]

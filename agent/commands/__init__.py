@@ -11,8 +11,9 @@ from typing import NoReturn
 _COMMANDS = {
     "chat": ("gieok.agent.commands.chat", "chat in the terminal, or through a pipe"),
     "demo": ("gieok.demo.command", "chat in the browser"),
-    "train": ("gieok.training.commands.train", "train the chat model or the summarizer"),
-    "eval": ("gieok.training.commands.evaluate", "measure the chat model or the memory"),
+    "summarize": ("gieok.agent.commands.summarize", "summarize a transcript or a chat export"),
+    "train": ("gieok.training.commands.train", "train the chat model or a summarizer"),
+    "eval": ("gieok.training.commands.evaluate", "measure chat, memory or summaries"),
 }
 
 

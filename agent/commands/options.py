@@ -7,6 +7,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from gieok.agent.agent import Agent
+from gieok.agent.commands.arguments import add_defaulted
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.persona import DEFAULT_PERSONA, read_persona
 
@@ -15,7 +16,8 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", help="chat weights, as a folder or a hub name (default: the shipped ones)"
     )
-    for flag, kind, default, meaning in (
+    add_defaulted(
+        parser,
         ("--beams", int, Decoding.beams, "the width of the search for a reply"),
         ("--ngram", int, Decoding.ngram, "refuse copies of this many tokens; 0 allows all"),
         (
@@ -24,15 +26,12 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
             Decoding.next_utterance_weight,
             "that score's weight in the choice among beams",
         ),
-    ):
-        parser.add_argument(
-            flag, type=kind, default=default, metavar="N", help=f"{meaning} (default: {default})"
-        )
+    )
 
 
 def add_summarizer_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--summarizer", help="summarizer weights, as a folder or a hub name (default: shipped)"
+        "--summarizer", help="weights from `gieok train facts` (default: the shipped ones)"
     )
 
 

@@ -4,7 +4,7 @@ import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
-from gieok.summarizer import Summarizer
+from gieok.summarizer import FactWriter
 
 if TYPE_CHECKING:
     from gieok.agent.memory.embedder import Embedder
@@ -18,7 +18,7 @@ def shared_embedder(name: str) -> "Embedder":
         return _load_embedder(name)
 
 
-def shared_summarizer(name: str | None) -> Summarizer:
+def shared_summarizer(name: str | None) -> FactWriter:
     with _summarizer_lock:
         return _load_summarizer(name)
 
@@ -30,4 +30,4 @@ def _load_embedder(name: str) -> "Embedder":
     return Embedder(name)
 
 
-_load_summarizer = cache(Summarizer)
+_load_summarizer = cache(FactWriter)

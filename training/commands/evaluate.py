@@ -1,23 +1,27 @@
-"""`gieok eval chat` and `gieok eval memory`."""
+"""`gieok eval`: chat, memory, summary and facts."""
 
 import argparse
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from gieok.agent.agent import Agent
-from gieok.agent.commands.numbers import within
+from gieok.agent.commands.arguments import within
 from gieok.agent.commands.options import add_model_options, add_summarizer_option, decoding_of
-from gieok.summarizer.errors import InputError
+from gieok.agent.commands.summarize import add_summary_model_option, summaries_of
+from gieok.summarizer import FactWriter, InputError
+from gieok.summarizer.transcripts import read_transcripts
 from gieok.training.corpora.chat import read_dialogues
+from gieok.training.corpora.msc_facts import read_meetings
 from gieok.training.evaluation.people import BUILT_IN, read_people
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
     from gieok.agent.model.chat_model import ChatModel
+    from gieok.training.evaluation.summary import Written
 
 Result = TypeVar("Result", bound="DataclassInstance")
 
@@ -28,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     chat = subjects.add_parser("chat", help="PPL, Hits@1 and F1 on a chat corpus")
     chat.add_argument("file", type=Path, metavar="FILE", help="dialogues, such as ConvAI2's")
     _add_shared(chat, "dialogues")
+    _add_chat_model(chat)
     chat.add_argument("--no-replies", action="store_true", help="skip generation, and so F1")
     chat.add_argument("--no-memories", action="store_true", help="hide the corpus's memories")
     chat.set_defaults(run=_evaluate_chat)
@@ -37,11 +42,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "file", type=Path, nargs="?", default=BUILT_IN, metavar="FILE", help="scripted people"
     )
     _add_shared(memory, "people")
+    _add_chat_model(memory)
     add_summarizer_option(memory)
     memory.add_argument(
         "--baseline", action="store_true", help="also prompt the base model with the same memories"
     )
     memory.set_defaults(run=_evaluate_memory)
+
+    summary = subjects.add_parser("summary", help="ROUGE on dialogues with summaries")
+    summary.add_argument("file", type=Path, metavar="FILE", help="DialogSum, SAMSum, AIHub or CSV")
+    _add_shared(summary, "dialogues")
+    add_summary_model_option(summary)
+    summary.add_argument("--lead-3", action="store_true", help="score the first three turns")
+    summary.set_defaults(run=_evaluate_summary)
+
+    facts = subjects.add_parser("facts", help="how well the memory's summarizer writes facts")
+    facts.add_argument("file", type=Path, metavar="FILE", help="Multi-Session Chat summaries")
+    _add_shared(facts, "meetings")
+    add_summary_model_option(facts)
+    facts.set_defaults(run=_evaluate_facts)
 
 
 def _add_shared(parser: argparse.ArgumentParser, items: str) -> None:
@@ -50,6 +69,9 @@ def _add_shared(parser: argparse.ArgumentParser, items: str) -> None:
     parser.add_argument(
         "--output", type=Path, metavar="FILE", help="write each example's result, as JSON Lines"
     )
+
+
+def _add_chat_model(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser)
     parser.add_argument(
         "--full-precision", action="store_true", help="float32, even where bfloat16 is faster"
@@ -58,6 +80,8 @@ def _add_shared(parser: argparse.ArgumentParser, items: str) -> None:
 
 def _evaluate_chat(options: argparse.Namespace) -> None:
     dialogues = read_dialogues(options.file, to_evaluate=True)[: options.limit]
+    if not any(exchange.reply for dialogue in dialogues for exchange in dialogue.exchanges):
+        raise InputError(f"{options.file} holds no reply to measure against")
     decoding = None if options.no_replies else decoding_of(options)
     model = _load_model(options)
 
@@ -65,7 +89,7 @@ def _evaluate_chat(options: argparse.Namespace) -> None:
 
     if options.no_memories:
         dialogues = list(map(without_memories, dialogues))
-    results = _recorded(measure_turns(model, dialogues, decoding), options.output)
+    results = _recorded(measure_turns(model, dialogues, decoding), options)
     _print({**chat_report(results), "base_model": model.base}, options.json)
 
 
@@ -80,23 +104,49 @@ def _evaluate_memory(options: argparse.Namespace) -> None:
         return Agent(persona, store, model=model, summarizer=options.summarizer, decoding=decoding)
 
     baseline = PromptedModel(model.base) if options.baseline else None
-    answers = _recorded(ask_people(open_agent, people, baseline), options.output)
+    answers = _recorded(ask_people(open_agent, people, baseline), options)
     _print({**memory_report(answers), "base_model": model.base}, options.json)
 
 
-def _load_model(options: argparse.Namespace) -> "ChatModel":
-    if options.output and options.output.exists() and options.output.samefile(options.file):
-        raise InputError(f"--output would overwrite the input file {options.file}")
+def _evaluate_summary(options: argparse.Namespace) -> None:
+    transcripts = read_transcripts(options.file, need_times=False)[: options.limit]
+    if lacking := [t.id or n for n, t in enumerate(transcripts, 1) if not t.summaries]:
+        raise InputError(
+            f"{options.file} has no summary to measure against for dialogue {lacking[0]}"
+        )
 
+    from gieok.training.evaluation.summary import judged, lead_3, summary_report
+
+    def results() -> Iterator["Written"]:
+        summaries = (
+            map(lead_3, transcripts) if options.lead_3 else summaries_of(transcripts, options.model)
+        )
+        yield from map(judged, transcripts, summaries)
+
+    _print(summary_report(_recorded(results(), options)), options.json)
+
+
+def _evaluate_facts(options: argparse.Namespace) -> None:
+    meetings = read_meetings(options.file)[: options.limit]
+
+    from gieok.training.evaluation.summary import facts_report, write_facts
+
+    results = _recorded(write_facts(FactWriter(options.model), meetings), options)
+    _print(facts_report(results), options.json)
+
+
+def _load_model(options: argparse.Namespace) -> "ChatModel":
     from gieok.agent.model.chat_model import ChatModel
 
     return ChatModel(options.model, full_precision=options.full_precision)
 
 
-def _recorded(results: Iterable[Result], path: Path | None) -> list[Result]:
+def _recorded(results: Iterable[Result], options: argparse.Namespace) -> list[Result]:
     """Each result is written as it comes, so that a long run that is stopped keeps them."""
-    if path is None:
+    if (path := options.output) is None:
         return list(results)
+    if path.exists() and path.samefile(options.file):
+        raise InputError(f"--output would overwrite the input file {options.file}")
     kept = []
     with path.open("w", buffering=1, encoding="utf-8") as file:
         for result in results:

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 from tqdm import tqdm
 
 from gieok.agent.model.chat_model import ChatModel
 from gieok.agent.model.decoding import Decoding
-from gieok.summarizer.errors import InputError
 from gieok.training.corpora.dialogue import Dialogue
 from gieok.training.evaluation import metrics
 
@@ -56,8 +54,6 @@ def chat_report(results: Sequence[TurnResult]) -> dict[str, float | None]:
     """A figure is None where the turns lack what it needs: candidates, or generated replies."""
     truths, losses = [r.truth for r in results], [r.token_losses for r in results]
     words = sum(len(truth.split()) for truth in truths)
-    if not words:
-        raise InputError("the dialogues hold no reply to measure against")
     by_dialogue: dict[int, list[str]] = {}
     for result in results:
         if result.reply is not None:
@@ -68,15 +64,12 @@ def chat_report(results: Sequence[TurnResult]) -> dict[str, float | None]:
     return {
         "ppl": metrics.perplexity(sum(map(sum, losses)), sum(map(len, losses))),
         "ppl_per_word": metrics.perplexity(sum(sum(reply[:-1]) for reply in losses), words),
-        "hits_at_1": _percent([result.hit for result in results]),
-        "f1": _percent([result.f1 for result in results]),
-        "constant_reply_f1": _percent([metrics.word_f1(constant, truth) for truth in truths]),
+        "hits_at_1": metrics.percent([result.hit for result in results]),
+        "f1": metrics.percent([result.f1 for result in results]),
+        "constant_reply_f1": metrics.percent(
+            [metrics.word_f1(constant, truth) for truth in truths]
+        ),
         "distinct_2": 100 * metrics.distinct_bigrams(replies) if replies else None,
         "repeated_replies": 100 * metrics.repeated_share(groups) if replies else None,
         "examples": len(results),
     }
-
-
-def _percent(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return 100 * fmean(known) if known else None

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from tqdm import tqdm
 
 from gieok.agent import Agent
+from gieok.training.evaluation.metrics import percent
 from gieok.training.evaluation.people import KINDS, Person
 from gieok.training.evaluation.prompted import PromptedModel
 
@@ -65,6 +65,6 @@ def memory_report(answers: Sequence[Answer]) -> dict[str, float | None]:
     for prefix in ("", "baseline_"):
         for kind in KINDS:
             marks = [getattr(a, f"{prefix}right") for a in answers if a.kind == kind]
-            if marks and None not in marks:
-                report[prefix + kind] = 100 * fmean(marks)
+            if (share := percent(marks)) is not None:
+                report[prefix + kind] = share
     return report | {"examples": len(answers)}

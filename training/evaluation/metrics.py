@@ -5,6 +5,7 @@ import string
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 
@@ -62,6 +63,12 @@ def repeated_share(dialogues: Sequence[Sequence[str]]) -> float:
 def is_hit(ranks: Sequence[float]) -> bool:
     """Whether the first candidate, the true one, beats all others. A tie is a miss."""
     return all(ranks[0] > rank for rank in ranks[1:])
+
+
+def percent(values: Sequence[float | None]) -> float | None:
+    """The mean of those that are known, from 0 to 100."""
+    known = [value for value in values if value is not None]
+    return 100 * fmean(known) if known else None
 
 
 def perplexity(total_loss: float, units: int) -> float:

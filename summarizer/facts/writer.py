@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from gieok.summarizer.faithfulness import checked
-from gieok.summarizer.source import sources_of
+from gieok.summarizer.facts.faithfulness import checked
+from gieok.summarizer.facts.source import sources_of
 from gieok.summarizer.turn import Turn
 
 SHIPPED = Path(__file__).parent / "weights"
+_LONGEST_FACTS = 64
 
 
 @dataclass(frozen=True)
-class Summary:
+class Fact:
     """One fact, in the first person of its speaker."""
 
     text: str
@@ -22,7 +23,7 @@ class Summary:
     sources: tuple[str, ...]  # ids of turns, where they have ids
 
 
-class Summarizer:
+class FactWriter:
     def __init__(self, model: str | Path | None = None) -> None:
         """Load the shipped weights, or those of a folder or hub name."""
         # torch takes seconds to import, and much of the package has no need of it.
@@ -30,7 +31,7 @@ class Summarizer:
 
         self._bart = Bart(str(SHIPPED if model is None else model))
 
-    def summarize(self, turns: Iterable[Turn]) -> list[Summary]:
+    def write(self, turns: Iterable[Turn]) -> list[Fact]:
         """The facts of a conversation, in order. Small talk gives none."""
         turns = list(turns)
         previous = [
@@ -39,7 +40,7 @@ class Summarizer:
         ]
         found = self.facts([(turn.text, text) for turn, text in zip(turns, previous, strict=True)])
         return [
-            Summary(fact, turn.speaker, turn.time, () if turn.id is None else (turn.id,))
+            Fact(fact, turn.speaker, turn.time, () if turn.id is None else (turn.id,))
             for turn, facts in zip(turns, found, strict=True)
             for fact in facts
         ]
@@ -57,9 +58,23 @@ class Summarizer:
             for source in sources_of(text, previous)
             if source.is_latin
         ]
-        parts.sort(key=lambda part: (len(turns[part[0]][0]), part[0]))  # less padding
-        written = self._bart.generate([source for _, source in parts], on_token)
+
+        def step(*_: object, **__: object) -> bool:
+            on_token()
+            return False
+
+        codec = self._bart.codec
+        # Beams favour the empty summary, and "I have a" may rightly come twice.
+        written = self._bart.generate(
+            [codec.encode(*source.lines)[: codec.window] for _, source in parts],
+            num_beams=1,
+            early_stopping=False,
+            no_repeat_ngram_size=0,
+            max_length=_LONGEST_FACTS,
+            stopping_criteria=[step],
+        )
         facts: list[list[str]] = [[] for _ in turns]
-        for (index, source), summary in zip(parts, written, strict=True):
+        for row, [summary] in sorted(written):
+            index, source = parts[row]
             facts[index] += checked(summary, source)
         return [list(dict.fromkeys(found)) for found in facts]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gieok.summarizer.source import Source
+from gieok.summarizer.facts.source import Source
 from gieok.summarizer.text import sentences, terms, words
 
 # Words that only frame a fact ("I have a cat *named* Miso"), which a summary may bring itself.

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from tokenizers import Tokenizer
-
 from gieok.summarizer.text import is_question, passages, sentences, statements
 
 _PASSAGE_CHARS = 320
@@ -23,8 +21,9 @@ class Source:
         letters = [character for character in self.said if character.isalpha()]
         return 2 * sum(map(str.isascii, letters)) > len(letters)
 
-    def encode(self, tokenizer: Tokenizer) -> list[int]:
-        return list(tokenizer.encode(self.question, self.said).ids)
+    @property
+    def lines(self) -> tuple[str, str]:
+        return self.question, self.said
 
 
 def sources_of(text: str, previous: str = "") -> list[Source]:

@@ -1,0 +1,82 @@
+"""`gieok summarize`."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from gieok.summarizer import InputError, Summarizer
+from gieok.summarizer.transcripts import Transcript, parse_transcripts, read_transcripts
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a transcript or a chat export; - reads the pipe"
+    )
+    add_summary_model_option(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON Lines of id and summary")
+    parser.add_argument(
+        "--turns",
+        action="store_true",
+        help="print what was read, as JSON Lines of speaker, text and time, and no summary",
+    )
+    order = parser.add_mutually_exclusive_group()
+    for flag, day_first, meaning in (
+        ("--day-first", True, "2 January"),
+        ("--month-first", False, "1 February"),
+    ):
+        order.add_argument(
+            flag,
+            dest="day_first",
+            action="store_const",
+            const=day_first,
+            help=f"02/01 is {meaning}",
+        )
+    parser.set_defaults(run=_run)
+
+
+def add_summary_model_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help="a folder or a hub name (default: the shipped weights)")
+
+
+def summaries_of(transcripts: Sequence[Transcript], model: str | None) -> list[str]:
+    summarizer = Summarizer(model)
+    with tqdm(desc="summarizing", unit="part", delay=3, leave=False, disable=None) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        return summarizer.summarize_all(transcripts, advance)
+
+
+def _run(options: argparse.Namespace) -> None:
+    transcripts = _read(options)
+    if options.turns:
+        for turn in (turn for transcript in transcripts for turn in transcript.turns):
+            time = turn.time.isoformat() if turn.time else None
+            _print_json(speaker=turn.speaker, text=turn.text, time=time)
+        return
+    summaries = summaries_of(transcripts, options.model)
+    for number, (transcript, summary) in enumerate(zip(transcripts, summaries, strict=True), 1):
+        if options.json:
+            _print_json(id=transcript.id, summary=summary)
+        else:
+            print(summary if len(transcripts) == 1 else f"[{transcript.id or number}] {summary}")
+
+
+def _read(options: argparse.Namespace) -> list[Transcript]:
+    dates = {"day_first": options.day_first, "need_times": options.turns}
+    if str(options.file) != "-":
+        return read_transcripts(options.file, **dates)
+    try:
+        return parse_transcripts(sys.stdin.buffer.read().decode("utf-8-sig"), **dates)
+    except UnicodeDecodeError as error:
+        raise InputError("the input is not UTF-8 text") from error
+
+
+def _print_json(**fields: str | None) -> None:
+    print(json.dumps(fields, ensure_ascii=False))

@@ -1,0 +1,58 @@
+"""Text to a BART's token ids and back, the same way for training and for use."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from gieok.summarizer.pretrained import load_tokenizer
+
+TURN_TOKEN = "[SEP]"
+
+
+class Codec:
+    def __init__(self, name: str, config: Any) -> None:
+        self.tokenizer = load_tokenizer(name)
+        self.window: int = config.max_position_embeddings
+        self._start, self._end = config.bos_token_id, config.eos_token_id
+        own = self.tokenizer.token_to_id(TURN_TOKEN)
+        # No turn holds a line break, and a special token cannot be typed.
+        self._separator = (self._raw_ids("\n") or [self._end]) if own is None else [own]
+
+    def ids(self, text: str) -> list[int]:
+        """After a space, a word is the same token at the start of a line as within it."""
+        return self._raw_ids(f" {text}") if text else []
+
+    def join(self, turns: Iterable[Sequence[int]]) -> list[int]:
+        joined = [id_ for turn in turns for id_ in (*self._separator, *turn)]
+        return [self._start, *joined[len(self._separator) :], self._end]
+
+    def encode(self, *turns: str) -> list[int]:
+        return self.join(map(self.ids, turns))
+
+    def decode(self, rows: Sequence[Sequence[int]]) -> list[str]:
+        return [text.strip() for text in self.tokenizer.decode_batch(rows)]
+
+    def reads(self, text: str) -> bool:
+        """Whether it has tokens for the text's letters. Unknown ones are lost, or cut to bytes."""
+        letters = [character for character in text if character.isalpha()]
+        ids = self.ids("".join(letters))
+        kept = self.tokenizer.decode(ids)
+        return 2 * len(kept) >= len(letters) and len(ids) <= len(letters) + 1
+
+    def _raw_ids(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
+
+
+def pad(rows: Iterable[Sequence[int]], value: int, device: torch.device) -> Tensor:
+    tensors = [torch.tensor(row) for row in rows]
+    return pad_sequence(tensors, batch_first=True, padding_value=value).to(device)
+
+
+def encoder_input(rows: Sequence[Sequence[int]], network: Any) -> dict[str, Tensor]:
+    return {
+        "input_ids": pad(rows, network.config.pad_token_id, network.device),
+        "attention_mask": pad([[1] * len(row) for row in rows], 0, network.device),
+    }

@@ -1,0 +1,1 @@
+"""The facts that single turns reveal, which the agent keeps as memories."""

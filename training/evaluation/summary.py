@@ -1,0 +1,68 @@
+"""Measure summaries of dialogues, and the facts written for single turns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tqdm import tqdm
+
+from gieok.summarizer import FactWriter
+from gieok.summarizer.dialogue.extractive import quoted
+from gieok.summarizer.dialogue.grounding import ungrounded
+from gieok.summarizer.transcripts import Transcript
+from gieok.training.corpora.msc_facts import Meeting
+from gieok.training.evaluation.metrics import percent
+from gieok.training.evaluation.rouge import rouge_report
+
+_MEETINGS_AT_ONCE = 20
+
+
+@dataclass(frozen=True)
+class Written:
+    id: str | None
+    reference: str
+    summary: str
+    ungrounded: list[str]  # names and numbers that the source does not hold
+
+
+def lead_3(transcript: Transcript) -> str:
+    return quoted(transcript.turns[:3])
+
+
+def judged(transcript: Transcript, summary: str) -> Written:
+    invented = ungrounded(summary, transcript.turns)
+    return Written(transcript.id, transcript.summaries[0], summary, invented)
+
+
+def summary_report(results: Sequence[Written]) -> dict[str, float | None]:
+    return {
+        **rouge_report([(result.reference, result.summary) for result in results]),
+        "ungrounded": percent([bool(result.ungrounded) for result in results]),
+        "examples": len(results),
+    }
+
+
+@dataclass(frozen=True)
+class TurnFacts:
+    turn: str
+    reference: str
+    facts: str
+
+
+def write_facts(writer: FactWriter, meetings: Sequence[Meeting]) -> Iterator[TurnFacts]:
+    for start in tqdm(range(0, len(meetings), _MEETINGS_AT_ONCE), "evaluating"):
+        some = meetings[start : start + _MEETINGS_AT_ONCE]
+        turns = [turn for meeting in some for turn in meeting.with_previous()]
+        references = [facts for meeting in some for facts in meeting.facts]
+        for (text, _), reference, facts in zip(turns, references, writer.facts(turns), strict=True):
+            yield TurnFacts(text, reference, " ".join(facts))
+
+
+def facts_report(results: Sequence[TurnFacts]) -> dict[str, float | None]:
+    """ROUGE is over the turns that have a fact, so silence there scores 0."""
+    telling = [(result.reference, result.facts) for result in results if result.reference]
+    return {
+        **(rouge_report(telling) if telling else {}),
+        "speaks_on_fact": percent([bool(facts) for _, facts in telling]),
+        "silent_on_none": percent([not result.facts for result in results if not result.reference]),
+        "examples": len(results),
+    }
