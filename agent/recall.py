@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Sequence
 
 from gieok.agent.memory.records import Hit
 from gieok.agent.model.prompt import Recalled
-from gieok.summarizer.faithfulness import claims
+from gieok.summarizer.facts.faithfulness import claims
 from gieok.summarizer.text import is_question, sentences, terms, words
 
-_MOST_FOR_QUESTION = 6
+_MOST_FOR_QUESTION = 8
 _MOST_FOR_REMARK = 2
 # What people ask about themselves often shares no word with what they said, so it gets the benefit
 # of the doubt. Any other message calls up only what is plainly about it.
-_FLOOR_FOR_OWN_PAST = 0.05
-_FLOOR = 0.25
+_FLOOR_FOR_OWN_PAST = 0.005
+_FLOOR = 0.15
 _FIRST_PERSON = frozenset({"i", "im", "ive", "my", "me", "myself", "we", "our"})
 
 
@@ -25,12 +25,14 @@ def recall(
     """
     questions = [sentence for sentence in sentences(message) if is_question(sentence)]
     floor = _FLOOR_FOR_OWN_PAST if any(map(_in_first_person, questions)) else _FLOOR
+    if not questions and not terms(message):
+        return []
     hits = [
         hit
         for hit in found
-        if hit.score >= floor and terms(hit.text) and (questions or hit.sources[0] not in in_view)
+        if _worth(hit) >= floor and terms(hit.text) and (questions or hit.sources[0] not in in_view)
     ]
-    hits.sort(key=lambda hit: -hit.score * _substance(hit.text))
+    hits.sort(key=_worth, reverse=True)
     chosen: list[Hit] = []
     for hit in hits:
         if len(chosen) == (_MOST_FOR_QUESTION if questions else _MOST_FOR_REMARK):
@@ -60,9 +62,10 @@ def _in_first_person(text: str) -> bool:
     return any(word.partition("'")[0] in _FIRST_PERSON for word in said)
 
 
-def _substance(text: str) -> float:
-    """From 0 to 1. Small talk is short and impersonal, and its vector is near every question's."""
-    return min((1 + len(terms(text)) + 3 * _in_first_person(text)) / 8, 1)
+def _worth(hit: Hit) -> float:
+    """Small talk is short and impersonal, and its vector is near every question's."""
+    substance = (1 + len(terms(hit.text)) + 3 * _in_first_person(hit.text)) / 8
+    return hit.score * min(substance, 1)
 
 
 def _covers(hit: Hit, other: Hit) -> bool:

@@ -11,7 +11,7 @@ from gieok.agent.model.copy_filter import CopyFilter
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.model.prompt import CLS, Context, PromptBuilder, State, Token
 from gieok.agent.model.reader import TreeReader
-from gieok.summarizer.text import one_line
+from gieok.summarizer.text import asks, one_line
 
 _TRIED_PER_BEAM = 8  # more than the beams need, as the filter refuses some
 # A beam this many nats behind the best one is dropped. It would hold back the stream, and the
@@ -34,6 +34,7 @@ class BeamSearch:
     ) -> None:
         self._reader, self._prompts, self._decoding = reader, prompts, decoding
         self._filter = CopyFilter(context, prompts, decoding.ngram)
+        self._is_from_memory = bool(context.memories) and asks(context.message)
         self.live = [_Beam((), 0.0, reader.tree.add(prompts.body(context))[-1])]
         self._ended: list[_Beam] = []
 
@@ -73,8 +74,10 @@ class BeamSearch:
     def best(self) -> str:
         scores = self._reader.next_utterance_scores([beam.node for beam in self._ended])
         weight = self._decoding.next_utterance_weight
+        # An answer hangs on one or two tokens, and a mean over its length would hide their doubt.
         ranks = [
-            beam.log_probability / (len(beam.ids) + 1) + weight * score
+            beam.log_probability / (1 if self._is_from_memory else len(beam.ids) + 1)
+            + weight * score
             for beam, score in zip(self._ended, scores, strict=True)
         ]
         return self._text(self._ended[ranks.index(max(ranks))].ids)
