@@ -5,10 +5,10 @@ from conftest import FIXTURES
 
 from gieok.agent import InputError
 from gieok.agent.model.prompt import Context, Recalled
-from gieok.summarizer.source import Source
+from gieok.summarizer.facts.source import Source
 from gieok.training.corpora.chat import read_dialogues
 from gieok.training.corpora.dialogue import Dialogue, Exchange
-from gieok.training.corpora.msc_facts import read_facts
+from gieok.training.corpora.msc_facts import learnable, read_meetings
 from gieok.training.corpora.split import split
 
 CONVAI2 = FIXTURES / "convai2.txt"
@@ -54,6 +54,17 @@ def test_pairs_of_persona_sentence_and_reply(tmp_path):
     [dialogue] = read_dialogues(written(tmp_path, "a.json", json.dumps(pairs)))
     context = Context(("i row.", "i ski."), "", tokenized=True)
     assert dialogue.exchanges == (Exchange(context, "i row and ski ."), Exchange(context, "snow !"))
+
+
+def test_a_written_chat_with_memories(tmp_path):
+    text = """[[chat]]
+        persona = ["I row."]
+        memories = ["I keep bees."]
+        turns = ["hi", "How are the bees?"]"""
+    [dialogue] = read_dialogues(written(tmp_path, "a.toml", text))
+    [exchange] = dialogue.exchanges
+    assert exchange.context == Context(("I row.",), "hi", memories=(Recalled("I keep bees."),))
+    assert exchange.reply == "How are the bees?"
 
 
 def test_xpersona(tmp_path):
@@ -151,8 +162,7 @@ def test_the_split_keeps_groups_whole_and_never_starves_training():
 
 
 def test_facts_that_are_not_in_their_turn_are_not_learnt():
-    examples = read_facts(FIXTURES / "msc_summary.jsonl")
-    assert [(e.source, e.facts) for e in examples if e.group == "pair-1"] == [
+    assert list(learnable(read_meetings(FIXTURES / "msc_summary.jsonl")[0])) == [
         (Source("Hello! I keep bees on a boat."), "I keep bees."),
         (Source("Signs, mostly.", "What do you paint?"), "I paint signs."),
         (Source("Oh nice."), ""),

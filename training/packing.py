@@ -27,6 +27,8 @@ def pack(dialogues: Iterable[Dialogue], prompts: PromptBuilder) -> Iterator[Pack
     packer, persona = None, None
     for dialogue in dialogues:
         for turn, exchange in enumerate(dialogue.exchanges):
+            if not prompts.memories_fit(exchange.context.memories):
+                continue  # an answer from a memory that was dropped would teach it to invent
             room = _FULL_TREE if turn else _SMALL_TREE
             if packer is None or exchange.context.persona != persona or len(packer.tree) > room:
                 if packer:

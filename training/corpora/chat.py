@@ -1,5 +1,7 @@
 """Choose the reader for a chat corpus."""
 
+import random
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from gieok.training.corpora.personachat import (
     parse_xpersona,
 )
 from gieok.training.corpora.tables import parse_table
+from gieok.training.lessons.chat import free_chat
 
 
 def read_dialogues(path: Path, *, to_evaluate: bool = False) -> list[Dialogue]:
@@ -32,6 +35,9 @@ def read_dialogues(path: Path, *, to_evaluate: bool = False) -> list[Dialogue]:
 def _parse(path: Path, text: str, to_evaluate: bool) -> Iterator[Dialogue]:
     if path.suffix.lower() in (".csv", ".tsv"):
         return parse_table(text)
+    if path.suffix.lower() == ".toml":
+        rng = random.Random(0)
+        return (free_chat(chat, rng) for chat in tomllib.loads(text)["chat"])
     # The name says little: ConvAI2 and Multi-Session Chat are both published as .txt.
     if not path.suffix.lower().startswith(".json") and not text.lstrip().startswith(("{", "[")):
         return parse_two_sided(text) if is_two_sided(text) else parse_convai2(text)

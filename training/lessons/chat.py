@@ -13,9 +13,11 @@ _MOST_MEMORIES = 6
 
 def free_chat(chat: Entry, rng: random.Random) -> Dialogue:
     messages, replies = chat["turns"][::2], chat["turns"][1::2]
+    if len(messages) != len(replies):
+        raise ValueError(f"the chat that ends with {messages[-1]!r} lacks its last reply")
     memories, distractors = [], []
     for turn, (message, reply) in enumerate(zip(messages, replies, strict=True)):
-        past = chat["memories"] + messages[: max(turn - _MESSAGES_IN_VIEW, 0)]
+        past = chat.get("memories", []) + messages[: max(turn - _MESSAGES_IN_VIEW, 0)]
         memories.append(_recall(past, message, reply, rng))
         distractors.append(_bad_replies(chat["persona"], replies, turn, rng))
     return dialogue_of(

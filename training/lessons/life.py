@@ -4,6 +4,7 @@ A question is answerable in one scene and untold in the next, so only reading ca
 """
 
 import random
+from collections.abc import Sequence
 
 from gieok.agent.model.prompt import Context, Recalled
 from gieok.training.corpora.dialogue import Dialogue
@@ -28,18 +29,17 @@ def life_scene(life: Entry, material: Material, rng: random.Random) -> Dialogue:
 
     questions = rng.sample(answerable, min(count, _ANSWERABLE))
     for entry, told in list(zip(shown, answerable, strict=True))[:_NEAR]:
-        questions.append(_unanswerable(*entry["near"], told.reply, rng))
+        questions.append(_unanswerable(entry["near"], told.reply, rng))
     for entry in hidden[:_HIDDEN]:
-        questions.append(
-            _unanswerable(rng.choice(entry["ask"]), entry["about"], entry["answer"], rng)
-        )
+        asked = rng.choice(entry["ask"]), entry["about"]
+        questions.append(_unanswerable(asked, entry["answer"], rng))
     cast = Cast(material, rng)
     about_agent = cast.questions()
     questions += about_agent[: rng.randrange(2)]
 
     # Memories are recalled anew for each message, so earlier answers had others to go on.
     earlier = [_show(entry, [], rng) for entry in hidden[_HIDDEN:]] + about_agent[1:]
-    earlier += [_unanswerable(*entry["near"], "", rng) for entry in hidden[:2]]
+    earlier += [_unanswerable(entry["near"], "", rng) for entry in hidden[:2]]
     earlier = rng.sample(earlier, min(len(earlier), rng.choice((0, 1, 2, 3, 3))))
     history = tuple(text for question in earlier for text in (question.message, question.reply))
     context = Context(cast.persona, "", history, tuple(map(Recalled, messages)))
@@ -59,5 +59,6 @@ def _show(entry: Entry, messages: list[str], rng: random.Random) -> Question:
     return Question(as_typed(rng.choice(entry["ask"]), rng), reply, tuple(wrong))
 
 
-def _unanswerable(question: str, about: str, wrong: str, rng: random.Random) -> Question:
+def _unanswerable(asked: Sequence[str], wrong: str, rng: random.Random) -> Question:
+    question, about = asked
     return Question(as_typed(question, rng), untold(about, rng), (wrong,))
