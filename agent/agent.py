@@ -11,7 +11,8 @@ from gieok.agent.memory.records import Hit
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.model.prompt import Context
 from gieok.agent.persona import persona_sentences
-from gieok.agent.recall import as_recalled, recall
+from gieok.agent.query import query_of
+from gieok.agent.recall import as_recalled, exchanges_to_show, recall
 from gieok.summarizer import Turn
 
 if TYPE_CHECKING:
@@ -125,13 +126,15 @@ class Agent:
         exchanges = self.memory.store.conversation(user, _EXCHANGES_IN_VIEW)
         history = tuple(text for said in exchanges for text in (said.message, said.reply))
         in_view = [said.id for said in exchanges[::-1][: prompts.visible_history(history) // 2]]
+        query = query_of(message, history[-1] if history else "")
         found = self.memory.search(message, user=user, k=_SEARCHED, questions=False)
         hits = recall(
             [hit for hit in found if hit.sources != (id,)],
-            message,
+            query,
             in_view,
             fit=lambda chosen: prompts.memories_fit(as_recalled(chosen, message, user)),
         )
+        history = history[len(history) - 2 * exchanges_to_show(hits, query, in_view) :]
         # Of two facts that clash, the model was taught to believe the later.
         hits.sort(key=lambda hit: (hit.time.timestamp(), hit.id))
         return Context(persona, message, history, tuple(as_recalled(hits, message, user))), hits

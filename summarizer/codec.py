@@ -7,13 +7,18 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from gieok.summarizer.errors import ModelError
 from gieok.summarizer.pretrained import load_tokenizer
 
 TURN_TOKEN = "[SEP]"
+_SAMPLE_CHARS = 200
+_NEEDED = ("max_position_embeddings", "bos_token_id", "eos_token_id", "pad_token_id")
 
 
 class Codec:
     def __init__(self, name: str, config: Any) -> None:
+        if None in (getattr(config, key, None) for key in _NEEDED):
+            raise ModelError(f"{name} is not a BART: its config needs {', '.join(_NEEDED)}")
         self.tokenizer = load_tokenizer(name)
         self.window: int = config.max_position_embeddings
         self._start, self._end = config.bos_token_id, config.eos_token_id
@@ -37,10 +42,10 @@ class Codec:
 
     def reads(self, text: str) -> bool:
         """Whether it has tokens for the text's letters. Unknown ones are lost, or cut to bytes."""
-        letters = [character for character in text if character.isalpha()]
-        ids = self.ids("".join(letters))
-        kept = self.tokenizer.decode(ids)
-        return 2 * len(kept) >= len(letters) and len(ids) <= len(letters) + 1
+        # Repeated, so that the token for a leading space cannot decide for a short text.
+        letters = "".join(filter(str.isalpha, text[:_SAMPLE_CHARS])) * 4
+        ids = self.ids(letters)
+        return 2 * len(self.tokenizer.decode(ids)) >= len(letters) and len(ids) <= len(letters) + 1
 
     def _raw_ids(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False).ids)

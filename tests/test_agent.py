@@ -8,6 +8,7 @@ import pytest
 from gieok.agent import Agent, Hit, InputError, Turn
 from gieok.agent.model.prompt import Recalled
 from gieok.agent.persona import persona_sentences
+from gieok.agent.query import query_of
 from gieok.agent.recall import recall
 from gieok.summarizer import FactWriter
 
@@ -77,9 +78,34 @@ def test_a_summary_stands_in_for_a_turn_that_does_not_fit():
     summary = Hit(2, "I adopted a parrot.", "sam", when, ("a",), "summary", 0.8)
 
     def chosen(room):
-        return recall([turn, summary], "My pet?", (), lambda hits: len(hits[-1].text) <= room)
+        return recall(
+            [turn, summary], query_of("My pet?", ""), (), lambda hits: len(hits[-1].text) <= room
+        )
 
     assert (chosen(99), chosen(20), chosen(5)) == ([turn], [summary], [])
+
+
+def test_news_in_view_comes_after_the_fact_that_it_replaces(agent, contexts):
+    old, new = "I work as a porter.", "I got a new job as a bus driver."
+    agent.memory.add([Turn("sam", old)], user="sam")
+    for message in (new, "thanks", "Which job should I look for?", "What is my job?"):
+        agent.reply(message, user="sam")
+    advice, quiz = contexts[-2:]
+    assert advice.history[0] == new
+    assert new not in quiz.history
+    assert quiz.history[-2] == "Which job should I look for?"
+    assert [memory.text for memory in quiz.memories if memory.text in (old, new)] == [old, new]
+
+
+@pytest.mark.parametrize("query", ["my trade", "name of my trade", "i earn a living doing what"])
+def test_a_terse_query_is_a_question(agent, query):
+    agent.memory.add([Turn("sam", "Spent all day repairing lifts.")], user="sam")
+    assert [hit.kind for hit in agent.reply(query, user="sam").memories][:1] == ["turn"]
+
+
+def test_a_message_with_no_topic_recalls_nothing(agent):
+    agent.memory.add([Turn("sam", "Ok, I am ok with my job.")], user="sam")
+    assert agent.reply("ok", user="sam").memories == []
 
 
 def test_other_speakers_keep_their_names(agent, contexts):

@@ -92,6 +92,16 @@ def test_beams_find_the_likelier_reply_and_the_head_reranks(tiny_chat, beams, we
     assert search.best() == expected
 
 
+@pytest.mark.parametrize(("memories", "expected"), [((), "boat again"), ((Recalled("x"),), "bees")])
+def test_an_answer_from_memory_gains_nothing_by_its_length(tiny_chat, memories, expected):
+    follows = {":": {"bees": 0.55, "boat": 0.45}, "boat": {"again": 1}}
+    reader = ScriptedReader(tiny_chat.prompts, follows, {})
+    context = Context((), "what do I keep?", memories=memories)
+    search = BeamSearch(reader, tiny_chat.prompts, context, Decoding())
+    list(run_together([search], reader, torch.tensor([0])))
+    assert search.best() == expected
+
+
 def passes(prompts, context, text):
     copy_filter = CopyFilter(context, prompts, 4)
     ids = (*prompts.text_ids(text), prompts.end_id)

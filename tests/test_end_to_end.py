@@ -69,6 +69,16 @@ def test_it_remembers_after_a_restart_and_tells_nobody_else(tmp_path):
         assert re.search(r"don't|haven't", reply), reply
 
 
+def test_a_change_counts_at_once(tmp_path):
+    with Agent(PERSONA, tmp_path / "bot.db") as agent:
+        agent.reply("I live in Hull.", user="sam")
+        agent.end_session(user="sam")
+        agent.reply("just moved to Oslo last week", user="sam")
+        reply = agent.reply("Where do I live?", user="sam").text
+    assert "Oslo" in reply
+    assert "Hull" not in reply
+
+
 def test_the_wheel_chats_outside_the_checkout_with_no_network(tmp_path):
     Agent(PERSONA, tmp_path / "bot.db").close()  # the first download
     source, site = tmp_path / "source", tmp_path / "site"

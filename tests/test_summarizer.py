@@ -93,6 +93,7 @@ def test_the_shipped_weights_say_who_does_what(summarizer, tmp_path):
     assert "Priyanka asks Olu to pick up" in summary
     assert "cake" in summary
     assert "Person" not in summary
+    assert summarizer.summarize(CHAT) == summary
     assert summarizer.summarize([]) == ""
     with pytest.raises(InputError, match="turn 1 must be a Turn"):
         summarizer.summarize(["Ann: hi"])
@@ -116,8 +117,9 @@ def test_the_english_model_is_never_given_korean(summarizer, monkeypatch):
 
     monkeypatch.setattr(summarizer._model, "candidates", spy)
     assert "준호: 토요일에 부산 여행 갈래?" in summarizer.summarize(KOREAN)
+    assert "\n" not in summarizer.summarize(KOREAN * 20)
     assert given_text == []
-    mixed = [Turn("민지", "I made 김치 stew for dinner tonight."), Turn("Bo", "Save me some!")]
+    mixed = [Turn("민지", "I made 이 stew for dinner tonight."), Turn("Bo", "Save me some!")]
     assert "민지" in summarizer.summarize(mixed)
     assert len(given_text) == 1
     assert not has_hangul(given_text[0])

@@ -78,6 +78,12 @@ def test_the_ranker_learns(tiny_bart, corpus, tmp_path):
     assert fall(tmp_path / "ranker", "ranking") < 0.5
 
 
+def test_a_stage_does_not_resume_over_newer_weights(tiny_bart, corpus, tmp_path, capsys):
+    assert train(corpus, tmp_path, "denoise:2,finetune:2", "--base", tiny_bart) == 0
+    assert train(corpus, tmp_path, "denoise:4,finetune:2", "--base", tiny_bart) == 1
+    assert "holds a run with other starting weights" in capsys.readouterr().err
+
+
 def test_the_whole_recipe_runs_on_korean_from_scratch(aihub, tmp_path, capsys):
     size = ("--vocabulary", 80, "--layers", 1, "--width", 64, "--learning-rate", 0.003)
     options = (*size, "--type-and-topic", "--strip-emoticons")

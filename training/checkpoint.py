@@ -1,6 +1,7 @@
 """What a training run keeps on disk to resume from, and its logs."""
 
 import json
+import math
 from pathlib import Path
 
 import torch
@@ -24,7 +25,11 @@ class Checkpoint:
         self._path, self._objective, self._optimizer = path, objective, optimizer
         self._weights = {name: p for name, p in objective.named_parameters() if p.requires_grad}
         size = sum(parameter.numel() for parameter in self._weights.values())
-        self._settings = settings | {"parameters": size}
+        # A stage must not resume once the stage before it has been trained further.
+        start = sum(
+            weight.detach().double().abs().sum().item() for weight in self._weights.values()
+        )
+        self._settings = settings | {"parameters": size, "starting weights": start}
         self._logged = 0
         path.parent.mkdir(parents=True, exist_ok=True)
 
@@ -32,7 +37,11 @@ class Checkpoint:
         if not self._path.exists():
             return []
         saved = torch.load(self._path, map_location="cpu")
-        changed = [key for key, value in self._settings.items() if saved["settings"][key] != value]
+        changed = [
+            key
+            for key, value in self._settings.items()
+            if not math.isclose(saved["settings"].get(key, math.nan), value, rel_tol=1e-7)
+        ]
         if changed:
             raise InputError(
                 f"{self._path.parent} holds a run with other {', '.join(changed)}: "

@@ -9,12 +9,13 @@ from gieok.summarizer.dialogue.extractive import extract
 from gieok.summarizer.dialogue.grounding import grounded
 from gieok.summarizer.dialogue.script import Script, parts, without_emoticons
 from gieok.summarizer.errors import InputError
-from gieok.summarizer.transcripts import Transcript, read_transcripts
+from gieok.summarizer.transcripts import Transcript, parse_transcripts, read_transcripts
 from gieok.summarizer.turn import Turn
 
 SHIPPED = Path(__file__).parent / "weights"
 # Few training dialogues are longer, and a summary is no longer for a longer one.
 _PART_TOKENS = 512
+_EXTRACT_CHARS = 2000
 _BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]+")
 _MOST_UNREAD_SHARE = 0.1
 
@@ -28,14 +29,15 @@ class Summarizer:
         self._model = DialogueModel(str(SHIPPED if model is None else model))
 
     def summarize(self, conversation: Iterable[Turn] | Transcript | str | Path) -> str:
-        """Summarize turns, or the file at a path. A long one gets a line for each part."""
+        """Summarize turns, several lines of text, or the file at a path.
+
+        A long conversation gets a line for each of its parts.
+        """
         if isinstance(conversation, str | Path):
-            found = read_transcripts(conversation, need_times=False)
-            if len(found) > 1:
-                raise InputError(
-                    f"{conversation} holds {len(found)} conversations: use summarize_all"
-                )
-            conversation = found[0]
+            read = parse_transcripts if "\n" in str(conversation) else read_transcripts
+            conversation, *others = read(str(conversation), need_times=False)
+            if others:
+                raise InputError(f"it holds {len(others) + 1} conversations: use summarize_all")
         if not isinstance(conversation, Transcript):
             conversation = Transcript(tuple(conversation))
         return self.summarize_all([conversation])[0]
@@ -63,18 +65,22 @@ class Summarizer:
         for number, turn in enumerate(turns, 1):
             if not (isinstance(turn, Turn) and {type(turn.speaker), type(turn.text)} == {str}):
                 raise InputError(f"turn {number} must be a Turn whose speaker and text are str")
-        style, codec = self._model.style, self._model.codec
-        if style and style.strip_emoticons:
-            turns = without_emoticons(turns)
-        whole = self._script(turns)
-        if len(codec.encode(*whole.lines)) <= codec.window * 7 // 8:
-            return [whole] if whole.turns else []
-        room = min(_PART_TOKENS, codec.window // 2)
-        cut = parts(whole.turns, lambda text: len(codec.ids(text)), room)
-        return [script for part in cut for script in self._scripts(part)]
+        style = self._model.style
+        return self._cut(without_emoticons(turns) if style and style.strip_emoticons else turns)
 
-    def _script(self, turns: Sequence[Turn]) -> Script:
-        return Script(turns, numbered=self._model.style is not None)
+    def _cut(self, turns: Sequence[Turn]) -> list[Script]:
+        whole, codec = Script(turns, numbered=self._model.style is not None), self._model.codec
+        if not whole.turns:
+            return []
+        if self._readable(whole) is None:
+            return [Script(part) for part in parts(whole.turns, len, _EXTRACT_CHARS)]
+        if len(codec.encode(*whole.lines)) <= codec.window * 7 // 8:
+            return [whole]
+        room = min(_PART_TOKENS, codec.window // 2)
+        cut = list(parts(whole.turns, lambda text: len(codec.ids(text)), room))
+        if len(cut) == 1:
+            raise InputError("a speaker's name is too long for the model's window")
+        return [script for part in cut for script in self._cut(part)]
 
     def _readable(self, script: Script) -> Script | None:
         """Without the odd word in an alphabet that the model lacks. None where there are many."""
@@ -84,7 +90,7 @@ class Summarizer:
         if len(foreign) > _MOST_UNREAD_SHARE * sum(len(turn.text) for turn in script.turns):
             return None
         turns = [replace(turn, text=_BEYOND_LATIN.sub("", turn.text)) for turn in script.turns]
-        return self._script(turns)
+        return Script(turns)
 
     def _source(self, transcript: Transcript, script: Script) -> list[int]:
         style = self._model.style
