@@ -179,6 +179,8 @@ def test_facts_that_are_not_in_their_turn_are_not_learnt():
         ("a.json", '{"utterances": [{}]}', "lacks the field 'candidates'"),
         ("a.jsonl", '{"messages": []}\n{', "a.jsonl is not a chat corpus: .* line 2"),
         ("a.jsonl", '{"messages": [{"role": "narrator"}]}', "the role 'narrator'"),
+        ("a.json", '{"persona": [], "dialogue": [["hi", null]]}', "is null, or is not text"),
+        ("a.toml", '[[chat]]\nturns = ["hi"]', "ends with 'hi' lacks its last reply"),
         ("a.csv", "Hi.,Hello.", "no header row names the columns"),
         ("a.csv", "Q,A\nHi, you,Hello.", "line 2 has more cells than the header"),
     ],

@@ -1,6 +1,7 @@
 """`gieok summarize`."""
 
 import argparse
+import io
 import json
 import sys
 from collections.abc import Sequence
@@ -55,6 +56,8 @@ def summaries_of(transcripts: Sequence[Transcript], model: str | None) -> list[s
 
 def _run(options: argparse.Namespace) -> None:
     transcripts = _read(options)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not carry Hangul
     if options.turns:
         for turn in (turn for transcript in transcripts for turn in transcript.turns):
             time = turn.time.isoformat() if turn.time else None

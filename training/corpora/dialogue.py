@@ -41,6 +41,8 @@ def dialogue_of(
     Lower-case text with spaced punctuation is marked as PERSONA-CHAT's style, which users never
     get, unless it is `as_typed`.
     """
+    if not all(isinstance(text, str) for text in (*persona, *messages)):
+        raise TypeError("a message or a persona sentence is null, or is not text")
     persona = sentences(persona) if isinstance(persona, str) else list(map(one_line, persona))
     lines = ["" if message == _SILENCE else one_line(message) for message in messages]
     text = " ".join(lines)

@@ -56,8 +56,10 @@ def train_tokenizer(texts: Iterable[str], vocabulary: int) -> Tokenizer:
         draft.train_from_iterator(segments + twins, trainer)
     except Exception as error:  # the library raises nothing narrower
         raise InputError(f"cannot learn {vocabulary} tokens: {first_line(error)}") from error
-    learnt = [(p, s) for p, s in json.loads(draft.to_str())["model"]["vocab"] if _is_fit(p)]
-    learnt.sort(key=lambda entry: (len(entry[0]) > 1, -entry[1]))
+    # The trainer's last digits, and so its order, change from run to run.
+    scores = json.loads(draft.to_str())["model"]["vocab"]
+    learnt = [(piece, round(score, 1)) for piece, score in scores if _is_fit(piece)]
+    learnt.sort(key=lambda entry: (len(entry[0]) > 1, -entry[1], entry[0]))
     pieces = [(token, 0.0) for token in _SPECIAL] + learnt
     tokenizer = Tokenizer(models.Unigram(pieces[:vocabulary], _SPECIAL.index("<unk>")))
     tokenizer.add_special_tokens(_SPECIAL)
