@@ -20,14 +20,14 @@ class Bart:
         self.codec = Codec(base, network.config)
 
     def generate(
-        self, sources: Sequence[Sequence[int]], **options: Any
+        self, sources: Sequence[Sequence[int]], most_at_once: int = 256, **options: Any
     ) -> Iterator[tuple[int, list[str]]]:
         """Each source's index and texts, the best first. The options are those of transformers."""
         room = _SOURCE_TOKENS_AT_ONCE[self.network.device.type] // options["num_beams"]
         longest_first = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
         start = 0
         while start < len(sources):
-            size = max(room // len(sources[longest_first[start]]), 1)
+            size = min(max(room // len(sources[longest_first[start]]), 1), most_at_once)
             batch, start = longest_first[start : start + size], start + size
             inputs = encoder_input([sources[index] for index in batch], self.network)
             texts = self.codec.decode(self.network.generate(**inputs, **options).tolist())

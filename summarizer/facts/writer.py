@@ -11,6 +11,7 @@ from gieok.summarizer.turn import Turn
 
 SHIPPED = Path(__file__).parent / "weights"
 _LONGEST_FACTS = 64
+_BATCH_SIZE = 8  # small, as the work can pause only between passes
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class FactWriter:
         # Beams favour the empty summary, and "I have a" may rightly come twice.
         written = self._bart.generate(
             [codec.encode(*source.lines)[: codec.window] for _, source in parts],
+            _BATCH_SIZE,
             num_beams=1,
             early_stopping=False,
             no_repeat_ngram_size=0,
