@@ -18,7 +18,7 @@ from gieok.summarizer import Turn
 if TYPE_CHECKING:
     from gieok.agent.model.chat_model import ChatModel
 
-_EXCHANGES_IN_VIEW = 3
+EXCHANGES_IN_VIEW = 3
 _SEARCHED = 32
 
 
@@ -123,7 +123,7 @@ class Agent:
         self, persona: tuple[str, ...], message: str, user: str, id: str | None
     ) -> tuple[Context, list[Hit]]:
         prompts = self.model.prompts
-        exchanges = self.memory.store.conversation(user, _EXCHANGES_IN_VIEW)
+        exchanges = self.memory.store.conversation(user, EXCHANGES_IN_VIEW)
         history = tuple(text for said in exchanges for text in (said.message, said.reply))
         in_view = [said.id for said in exchanges[::-1][: prompts.visible_history(history) // 2]]
         query = query_of(message, history[-1] if history else "")

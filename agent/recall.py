@@ -29,16 +29,16 @@ def recall(
         return []
     floor = _FLOOR_FOR_OWN_PAST if query.about_user else _FLOOR
     most = _MOST_FOR_QUESTION if query.asks else _MOST_FOR_REMARK
-    hits = [
-        hit
+    if query.for_advice:
+        most = _MOST_FOR_ADVICE
+    worth = {
+        hit: _worth(hit)
         for hit in found
-        if _worth(hit) >= floor
-        and terms(hit.text)
-        and (query.asks or hit.sources[0] not in in_view)
-    ]
+        if terms(hit.text) and (query.asks or hit.sources[0] not in in_view)
+    }
     chosen: list[Hit] = []
-    for hit in sorted(hits, key=_worth, reverse=True):
-        if len(chosen) == (_MOST_FOR_ADVICE if query.for_advice else most):
+    for hit in sorted(worth, key=worth.__getitem__, reverse=True):
+        if len(chosen) == most or worth[hit] < floor:
             break
         if any(_covers(other, hit) for other in chosen):
             continue

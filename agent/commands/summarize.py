@@ -9,7 +9,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from gieok.summarizer import InputError, Summarizer
+from gieok.summarizer import Summarizer
+from gieok.summarizer.files import parsing
 from gieok.summarizer.transcripts import Transcript, parse_transcripts, read_transcripts
 
 
@@ -75,10 +76,9 @@ def _read(options: argparse.Namespace) -> list[Transcript]:
     dates = {"day_first": options.day_first, "need_times": options.turns}
     if str(options.file) != "-":
         return read_transcripts(options.file, **dates)
-    try:
-        return parse_transcripts(sys.stdin.buffer.read().decode("utf-8-sig"), **dates)
-    except UnicodeDecodeError as error:
-        raise InputError("the input is not UTF-8 text") from error
+    with parsing("the input", "a transcript"):
+        text = sys.stdin.buffer.read().decode("utf-8-sig")
+    return parse_transcripts(text, **dates)
 
 
 def _print_json(**fields: str | None) -> None:

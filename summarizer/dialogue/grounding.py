@@ -30,7 +30,7 @@ def ungrounded(summary: str, turns: Sequence[Turn]) -> list[str]:
         summary = summary.replace(speaker, " ") if _DIGITS.search(speaker) else summary
     # "One" and "two" mostly count what the conversation names one by one.
     numbers = _numbers(summary, spelt_from=3) - _numbers(" ".join(turn.text for turn in turns))
-    return names + [str(number) for number in sorted(numbers)]
+    return names + sorted(numbers)
 
 
 def grounded(candidates: Sequence[str], turns: Sequence[Turn]) -> str:

@@ -11,7 +11,7 @@ from itertools import groupby
 from gieok.summarizer.text import one_line, passages, sentences
 from gieok.summarizer.turn import Turn
 
-ALIAS = re.compile(r"#?Person ?(\d+)#?")
+_ALIAS = re.compile(r"#?Person ?(\d+)#?")
 _EMOTICON = re.compile(
     r"[ㄱ-ㅎㅏ-ㅣ]+|#@이모티콘#[^#\s]*#?|\^[_.-]?\^|(?<!\w)[:;=]-?[()DPp]+(?!\w)"
     r"|[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f\u200d]+"
@@ -43,7 +43,7 @@ class Script:
         return re.sub(whole_name, lambda name: self._labels[name[0]], one_line(summary))
 
     def named(self, summary: str) -> str:
-        return ALIAS.sub(lambda alias: self._names.get(f"Person{alias[1]}", alias[0]), summary)
+        return _ALIAS.sub(lambda alias: self._names.get(f"Person{alias[1]}", alias[0]), summary)
 
 
 def parts(turns: Sequence[Turn], length: Callable[[str], int], room: int) -> Iterator[list[Turn]]:
