@@ -25,6 +25,6 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 $(LINKED): pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install $(TORCH) $(EDITABLE) '.[dev]'
+	$(BIN)/pip install $(TORCH) $(EDITABLE) '.[dev,postgres]'
 	rm -f .venv/linked-*
 	touch $@

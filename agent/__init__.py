@@ -15,12 +15,16 @@ _HOMES = {
     "ReplyStream": "agent.agent",
     "StoreError": "summarizer.errors",
     "Turn": "summarizer.turn",
+    "export_lines": "agent.memory.exporting",
+    "read_import": "agent.memory.importing",
 }
 
 if TYPE_CHECKING:
     from gieok.agent.agent import Agent as Agent
     from gieok.agent.agent import Reply as Reply
     from gieok.agent.agent import ReplyStream as ReplyStream
+    from gieok.agent.memory.exporting import export_lines as export_lines
+    from gieok.agent.memory.importing import read_import as read_import
     from gieok.agent.memory.memory import Memory as Memory
     from gieok.agent.memory.records import Hit as Hit
     from gieok.agent.model.decoding import Decoding as Decoding

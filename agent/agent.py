@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from gieok.agent.limits import check_message, check_name
-from gieok.agent.memory.memory import Memory
-from gieok.agent.memory.records import Hit
+from gieok.agent.limits import check_count, check_message, check_name
+from gieok.agent.memory.memory import Memory, kinds_of
+from gieok.agent.memory.records import Edition, Exchange, Hit, Kind
+from gieok.agent.memory.storage.conversations import Conversations
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.model.prompt import Context
 from gieok.agent.persona import persona_sentences
 from gieok.agent.query import query_of
-from gieok.agent.recall import as_recalled, exchanges_to_show, recall
+from gieok.agent.recall import as_recalled, choose, exchanges_to_show, related
 from gieok.summarizer import Turn
 
 if TYPE_CHECKING:
     from gieok.agent.model.chat_model import ChatModel
 
 EXCHANGES_IN_VIEW = 3
-_SEARCHED = 32
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,20 @@ class Agent:
         model: "str | Path | ChatModel | None" = None,
         namespace: str = "default",
         summarizer: str | Path | None = None,
+        judge: str | Path | None = None,
         decoding: Decoding | None = None,
+        recall: Kind | None = None,
     ) -> None:
-        """`model` is a hub name, a folder, or another agent's `.model`, which they then share."""
+        """`model` is a hub name, a folder, or another agent's `.model`, which they then share.
+
+        `recall` keeps the prompt to one kind of memory.
+        """
+        kinds_of(recall)
+        self.recall = recall
         self.persona = persona_sentences(persona)
         self.decoding = decoding or Decoding()
-        self.memory = Memory(store, namespace=namespace, summarizer=summarizer)
+        self.memory = Memory(store, namespace=namespace, summarizer=summarizer, judge=judge)
+        self._conversations = Conversations(self.memory.store)
         try:
             with self.memory.summaries_paused():
                 # torch takes seconds to import, so it waits until the arguments prove good.
@@ -96,14 +104,20 @@ class Agent:
             check_name(id, "the message id")
         sentences = self.persona if persona is None else persona_sentences(persona)
         with self.memory.summaries_paused():
-            context, memories = self._context(sentences, message, user, id)
+            exchanges, edition = self._conversations.latest(user, EXCHANGES_IN_VIEW)
+            context, memories = self._context(sentences, message, exchanges, user, id)
             turn = Turn(speaker=user, text=message, id=id)
             [turn_id] = self.memory.add([turn], user=user, in_conversation=True)
-        return ReplyStream(self._answer(context, user, turn_id), memories)
+        return ReplyStream(self._answer(context, user, turn_id, edition), memories)
+
+    def history(self, *, user: str, limit: int = 100) -> list[Exchange]:
+        """The latest exchanges of the open conversation, oldest first."""
+        check_name(user, "the user")
+        return self._conversations.latest(user, min(check_count(limit, "the limit"), 2**62))[0]
 
     def new_conversation(self, *, user: str) -> None:
         """Close the user's conversation at once. What was said in it stays in memory."""
-        self.memory.store.new_conversation(check_name(user, "the user"))
+        self._conversations.open_new(check_name(user, "the user"))
 
     def end_session(self, *, user: str) -> None:
         """Close the user's conversation, and return once it is all summarized."""
@@ -120,27 +134,30 @@ class Agent:
         self.close()
 
     def _context(
-        self, persona: tuple[str, ...], message: str, user: str, id: str | None
+        self,
+        persona: tuple[str, ...],
+        message: str,
+        exchanges: list[Exchange],
+        user: str,
+        id: str | None,
     ) -> tuple[Context, list[Hit]]:
         prompts = self.model.prompts
-        exchanges = self.memory.store.conversation(user, EXCHANGES_IN_VIEW)
         history = tuple(text for said in exchanges for text in (said.message, said.reply))
         in_view = [said.id for said in exchanges[::-1][: prompts.visible_history(history) // 2]]
         query = query_of(message, history[-1] if history else "")
-        found = self.memory.search(message, user=user, k=_SEARCHED, questions=False)
-        hits = recall(
-            [hit for hit in found if hit.sources != (id,)],
+        hits = choose(
+            related(self.memory, query, user, id, self.recall),
             query,
             in_view,
-            fit=lambda chosen: prompts.memories_fit(as_recalled(chosen, message, user)),
+            fit=lambda chosen: prompts.memories_fit(as_recalled(chosen, message)),
         )
         history = history[len(history) - 2 * exchanges_to_show(hits, query, in_view) :]
         # Of two facts that clash, the model was taught to believe the later.
         hits.sort(key=lambda hit: (hit.time.timestamp(), hit.id))
-        return Context(persona, message, history, tuple(as_recalled(hits, message, user))), hits
+        return Context(persona, message, history, tuple(as_recalled(hits, message))), hits
 
-    def _answer(self, context: Context, user: str, turn_id: str) -> Iterator[str]:
-        if (stored := self.memory.store.reply_to(user, turn_id)) is not None:
+    def _answer(self, context: Context, user: str, turn_id: str, edition: Edition) -> Iterator[str]:
+        if (stored := self._conversations.reply_to(user, turn_id)) is not None:
             yield stored
             return
         pieces, text = self.model.stream(context, self.decoding), ""
@@ -152,4 +169,4 @@ class Agent:
                 break
             text += piece
             yield piece
-        self.memory.store.set_reply(user, turn_id, text)
+        self._conversations.set_reply(user, turn_id, text, edition)

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from gieok.summarizer.text import asks, is_question, sentences, words
+from gieok.summarizer.text import asks, in_first_person, is_question, sentences, words
 
-_FIRST_PERSON = frozenset({"i", "im", "ive", "my", "me", "myself", "we", "our"})
 _ADVICE = re.compile(r"\b(?:should|could|shall) (?:i|we)\b|\b(?:i|we) (?:should|could)\b", re.I)
 _TERSE_WORDS = 10
 _TERSE = re.compile(
@@ -29,11 +28,6 @@ def query_of(message: str, previous_reply: str) -> Query:
     questions = [s for s in sentences(message) if is_question(s) or (may_be_terse and _is_terse(s))]
     about_user = any(map(in_first_person, questions))
     return Query(message, bool(questions), about_user, any(map(_ADVICE.search, questions)))
-
-
-def in_first_person(text: str) -> bool:
-    said = words(text.casefold().replace("tell me", ""))
-    return any(word.partition("'")[0] in _FIRST_PERSON for word in said)
 
 
 def _is_terse(sentence: str) -> bool:

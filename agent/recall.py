@@ -1,46 +1,70 @@
 """Choose the memories that go into a reply's prompt."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
 
-from gieok.agent.memory.records import Hit
+from gieok.agent.memory.memory import Memory, kinds_of
+from gieok.agent.memory.records import Hit, Kind
 from gieok.agent.model.prompt import Recalled
-from gieok.agent.query import Query, in_first_person
+from gieok.agent.query import Query
 from gieok.summarizer.facts.faithfulness import claims
-from gieok.summarizer.text import terms, words
+from gieok.summarizer.text import in_first_person, terms, words
 
+_SEARCHED = 20
 _MOST_FOR_QUESTION = 8
 _MOST_FOR_ADVICE = 3  # given many, the model takes a request for advice for a quiz
 _MOST_FOR_REMARK = 2
-# What people ask about themselves often shares no word with what they said, so it gets the benefit
-# of the doubt. Any other message calls up only what is plainly about it.
-_FLOOR_FOR_OWN_PAST = 0.005
-_FLOOR = 0.15
+_FLOOR_FOR_MATCH = 0.22
+_FLOOR_FOR_ANSWER = 0.03  # of the judge's probability; the chat model reads past a wrong memory
+_PLAIN_MATCH = 0.3  # so near to a question that it is shown whatever the judge says
+_SHORT_TURN_CHARS = 200
 _LIKELIEST = 4
 
 
-def recall(
+def related(
+    memory: Memory, query: Query, user: str, turn_id: str | None, kind: Kind | None
+) -> list[Hit]:
+    """The memories that bear on a message, the likeliest first. `turn_id` is the message's own."""
+    if not query.asks and not terms(query.message):
+        return []
+    hits = memory.search(query.message, user=user, k=_SEARCHED, kind=kind, questions=False)
+    hits = [hit for hit in hits if hit.sources != (turn_id,) and terms(hit.text)]
+    of_turns = memory.finder.of_turns([hit.sources[0] for hit in hits], user, kinds_of(kind))
+    if query.asks:
+        chances = memory.answers(query.message, hits, user=user)
+        floor = _FLOOR_FOR_MATCH if query.for_advice else _PLAIN_MATCH
+        worth = {
+            hit: chance + hit.score
+            for hit, chance in zip(hits, chances, strict=True)
+            if chance >= _FLOOR_FOR_ANSWER or _weight(hit) >= floor
+        }
+    else:
+        worth = {hit: _weight(hit) for hit in hits if _weight(hit) >= _FLOOR_FOR_MATCH}
+    found: dict[int, Hit] = {}
+    for hit in sorted(worth, key=worth.__getitem__, reverse=True):
+        for shown in (*_successors(hit, hits), *_with_its_turn(hit, of_turns)):
+            found.setdefault(shown.id, shown)
+    return list(found.values())
+
+
+def choose(
     found: Sequence[Hit], query: Query, in_view: Collection[str], fit: Callable[[list[Hit]], bool]
 ) -> list[Hit]:
-    """Choose among what a search `found`. `in_view` are the ids of the turns in the history.
+    """The first of those `found` that add something. `in_view` are the turns in the history.
 
     A turn that does not `fit` in the prompt is passed over, which lets its summary in.
     """
-    if not query.asks and not terms(query.message):
-        return []
-    floor = _FLOOR_FOR_OWN_PAST if query.about_user else _FLOOR
     most = _MOST_FOR_QUESTION if query.asks else _MOST_FOR_REMARK
     if query.for_advice:
         most = _MOST_FOR_ADVICE
-    worth = {
-        hit: _worth(hit)
-        for hit in found
-        if terms(hit.text) and (query.asks or hit.sources[0] not in in_view)
-    }
     chosen: list[Hit] = []
-    for hit in sorted(worth, key=worth.__getitem__, reverse=True):
-        if len(chosen) == most or worth[hit] < floor:
+    for hit in found:
+        if len(chosen) == most:
             break
-        if any(_covers(other, hit) for other in chosen):
+        # Only a question may be about how things were.
+        is_moot = not query.asks and (hit.sources[0] in in_view or hit.replaced_by)
+        if is_moot or any(_covers(other, hit) for other in chosen):
             continue
         with_hit = [other for other in chosen if not _covers(hit, other)] + [hit]
         if fit(with_hit):
@@ -57,30 +81,50 @@ def exchanges_to_show(chosen: Sequence[Hit], query: Query, in_view: Sequence[str
     has_older = any(hit.sources[0] not in in_view for hit in chosen)
     if not query.about_user or query.for_advice or not has_older:
         return len(in_view)
-    likeliest = {hit.sources[0] for hit in sorted(chosen, key=_worth)[-_LIKELIEST:]}
+    likeliest = {hit.sources[0] for hit in chosen[:_LIKELIEST]}
     return next((age for age, id_ in enumerate(in_view) if id_ in likeliest), len(in_view))
 
 
-def as_recalled(hits: Sequence[Hit], message: str, user: str) -> list[Recalled]:
+def as_recalled(hits: Sequence[Hit], message: str) -> list[Recalled]:
     """Mark each memory as the user's or, by name, as someone else's."""
-    said, about_self = set(words(message)), in_first_person(message)
+    said, about_self, today = set(words(message)), in_first_person(message), date.today()
 
-    def is_own(speaker: str) -> bool:
+    def speaker(hit: Hit) -> str | None:
         # "Where does Sam live?" wants an answer about Sam, even when Sam asks.
-        asked_by_name = said.issuperset(words(speaker)) and not about_self
-        return speaker.casefold() in (user.casefold(), "user") and not asked_by_name
+        asked_by_name = said.issuperset(words(hit.speaker)) and not about_self
+        return None if hit.own and not asked_by_name else hit.speaker
 
-    return [Recalled(hit.text, None if is_own(hit.speaker) else hit.speaker) for hit in hits]
+    return [
+        Recalled(hit.text if hit.time.date() == today else hit.dated_text, speaker(hit))
+        for hit in hits
+    ]
 
 
-def _worth(hit: Hit) -> float:
-    """Small talk is short and impersonal, and its vector is near every question's."""
-    substance = (1 + len(terms(hit.text)) + 3 * in_first_person(hit.text)) / 8
-    return hit.score * min(substance, 1)
+def _successors(hit: Hit, hits: Sequence[Hit]) -> list[Hit]:
+    """A search puts the memory that holds today before one that it replaced."""
+    by_id = {other.id: other for other in hits}
+    chain: list[Hit] = []
+    while (later := by_id.get(hit.replaced_by or 0)) and later not in chain:
+        chain.insert(0, hit := later)
+    return chain
+
+
+def _with_its_turn(hit: Hit, of_turns: Mapping[str, Sequence[Hit]]) -> list[Hit]:
+    """A short turn's own words are better evidence than a summary, which may yet add to them."""
+    others = [replace(o, score=hit.score, match=hit.match) for o in of_turns[hit.sources[0]]]
+    turns = [other for other in others if other.kind == "turn"]
+    if len(turns) == 1 and (hit.kind == "turn" or len(turns[0].text) <= _SHORT_TURN_CHARS):
+        return others
+    return [hit]
+
+
+def _weight(hit: Hit) -> float:
+    """Small talk is short and impersonal, and its vector is near every message's."""
+    return hit.match * min((1 + len(terms(hit.text)) + 3 * in_first_person(hit.text)) / 8, 1)
 
 
 def _covers(hit: Hit, other: Hit) -> bool:
     """Whether `other` would add nothing: it is a summary of `hit`'s text, or the same again."""
-    if hit.sources == other.sources:
+    if hit.sources[0] == other.sources[0]:
         return set(terms(hit.text)).issuperset(claims(other.text))
     return (hit.speaker, words(hit.text)) == (other.speaker, words(other.text))

@@ -21,6 +21,10 @@ def render_memories(replies: Sequence[Reply]) -> str:
     )
 
 
+def origin(hit: Hit) -> str:
+    history = " · no longer true" if hit.replaced_by else ""
+    return f"{hit.speaker} · {_KINDS[hit.kind]} · {hit.time:%Y-%m-%d %H:%M}{history}"
+
+
 def _item(hit: Hit) -> str:
-    origin = f"{escape(hit.speaker)} · {_KINDS[hit.kind]} · {hit.time:%Y-%m-%d %H:%M}"
-    return f"<li>{escape(hit.text)}<br><small>{origin}</small></li>"
+    return f"<li>{escape(hit.text)}<br><small>{escape(origin(hit))}</small></li>"

@@ -2,14 +2,15 @@
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 
 import gradio as gr
 
-from gieok.agent import Agent, GieokError, Reply
+from gieok.agent import Agent, Reply
+from gieok.demo.errors import errors_on_page
+from gieok.demo.memory_editor import build_editor
 from gieok.demo.memory_panel import render_memories
 
 # Gradio encrypts browser state with this. Its default is random, which would make every browser
@@ -36,14 +37,6 @@ class _Shown:
         return chat, render_memories(self.replies)
 
 
-@contextmanager
-def _errors_on_page() -> Iterator[None]:
-    try:
-        yield
-    except GieokError as error:
-        raise gr.Error(escape(str(error)), print_exception=False) from error
-
-
 def build_page(agent: Agent) -> gr.Blocks:
     own_persona = "\n".join(agent.persona)
 
@@ -57,7 +50,7 @@ def build_page(agent: Agent) -> gr.Blocks:
 
     def answer(message: str, user: str, persona: str, shown: _Shown) -> Iterator[tuple[Any, ...]]:
         user = user.strip()
-        with _errors_on_page():
+        with errors_on_page():
             if shown.user != user:
                 # The model must not go on with a conversation that the page does not show.
                 agent.new_conversation(user=user)
@@ -73,6 +66,14 @@ def build_page(agent: Agent) -> gr.Blocks:
     def start_over() -> tuple[Any, ...]:
         return _Shown(), *_Shown().view()
 
+    def without_erased(shown: _Shown) -> tuple[Any, ...]:
+        """Show what is left of the conversation."""
+        if shown.user is not None:
+            left = agent.history(user=shown.user, limit=len(shown.messages))
+            replies = [Reply(said.reply, []) for said in left]
+            shown = _Shown(shown.user, [said.message for said in left], replies)
+        return shown, shown.view()[0], render_memories([])
+
     page = gr.Blocks(title="gieok", analytics_enabled=False)
     with page:
         saved = gr.BrowserState({}, storage_key="gieok", secret=_STATE_KEY)
@@ -80,13 +81,18 @@ def build_page(agent: Agent) -> gr.Blocks:
         gr.Markdown("# gieok 기억\nTell it about yourself, start a new conversation, and ask.")
         with gr.Row():
             with gr.Column(scale=3):
-                chat = gr.Chatbot(
-                    label="Chat", elem_id="chat", height=460, render_markdown=False, buttons=[]
-                )
-                message = gr.Textbox(
-                    label="Message", placeholder="Say something", submit_btn=True, autofocus=True
-                )
-                new = gr.Button("New conversation")
+                with gr.Tab("Chat"):
+                    chat = gr.Chatbot(
+                        label="Chat", elem_id="chat", height=460, render_markdown=False, buttons=[]
+                    )
+                    message = gr.Textbox(
+                        label="Message",
+                        placeholder="Say something",
+                        submit_btn=True,
+                        autofocus=True,
+                    )
+                    new = gr.Button("New conversation")
+                memory_tab = gr.Tab("Memory")
             with gr.Column(scale=2):
                 user = gr.Textbox(label="User", info="Each user has a memory of their own.")
                 persona = gr.Textbox(
@@ -96,6 +102,9 @@ def build_page(agent: Agent) -> gr.Blocks:
                 memories = gr.HTML(render_memories([]), elem_id="memories", max_height=300)
 
         conversation = [shown, chat, memories]
+        with memory_tab:
+            for erasure in build_editor(agent.memory, user, memory_tab):
+                erasure.success(without_erased, shown, conversation, concurrency_id="chat")
         page.load(restore, saved, [user, persona])
         gr.on(
             [user.change, persona.change], save, [user, persona], saved, trigger_mode="always_last"

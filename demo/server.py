@@ -23,6 +23,7 @@ def serve(agent: Agent, port: int | None, *, open_browser: bool) -> None:
         prevent_thread_lock=True,
         ssr_mode=False,
         footer_links=[],
+        css="#stored label { width: 100% }",
         # The default theme fetches its fonts from Google.
         theme=gr.themes.Soft(font=["system-ui", "sans-serif"], font_mono=["monospace"]),
         app_kwargs={"middleware": [own_host]},

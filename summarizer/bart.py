@@ -1,36 +1,60 @@
 """Generation with a fine-tuned BART."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import fields
+from types import SimpleNamespace
 from typing import Any
 
-import torch
-from transformers import AutoModelForSeq2SeqLM
+from gieok.summarizer.codec import Codec
+from gieok.summarizer.engine import has_cuda
+from gieok.summarizer.engine.search import Generator, Search
+from gieok.summarizer.hub import base_of, optional_json, read_config
 
-from gieok.summarizer.codec import Codec, encoder_input
-from gieok.summarizer.pretrained import default_device, load_tuned
-
-# Of all the beams of a batch together.
-_SOURCE_TOKENS_AT_ONCE = {"cpu": 16_000, "cuda": 160_000}
+_LONGEST_UNLESS_STATED = 100
 
 
 class Bart:
-    def __init__(self, name: str, dtype: torch.dtype = torch.float32) -> None:
-        network, base = load_tuned(AutoModelForSeq2SeqLM, name, dtype)
-        self.network = network.to(default_device())
-        self.codec = Codec(base, network.config)
+    def __init__(self, name: str, *, full_precision: bool = False) -> None:
+        base = base_of(name)
+        config = read_config(base)
+        self.codec = Codec(base, SimpleNamespace(**config))
+        stated = config | optional_json(base, "generation_config.json")
+        self._own_search = {"max_length": min(_LONGEST_UNLESS_STATED, self.codec.window)} | {
+            field.name: stated[field.name]
+            for field in fields(Search)
+            if stated.get(field.name) is not None
+        }
+        self._generator: Generator
+        if full_precision or has_cuda() or config["model_type"] != "bart":
+            from gieok.summarizer.engine.bart_torch import TorchBart
+
+            self._generator = TorchBart(name, full_precision=full_precision)
+        else:
+            from gieok.summarizer.engine.bart_int8 import Int8Bart
+
+            self._generator = Int8Bart(name)
 
     def generate(
-        self, sources: Sequence[Sequence[int]], most_at_once: int = 256, **options: Any
+        self,
+        sources: Sequence[Sequence[int]],
+        on_token: Callable[[], None] | None = None,
+        **settings: Any,
     ) -> Iterator[tuple[int, list[str]]]:
-        """Each source's index and texts, the best first. The options are those of transformers."""
-        room = _SOURCE_TOKENS_AT_ONCE[self.network.device.type] // options["num_beams"]
+        """Each source's index and its beams' texts, the best first.
+
+        The `settings` of a Search override the model's own. `on_token`, which needs one beam, is
+        called between tokens, and may raise to end the work.
+        """
+        search = Search(**self._own_search | settings)
+        room = self._generator.tokens_at_once // search.num_beams
         longest_first = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
         start = 0
         while start < len(sources):
-            size = min(max(room // len(sources[longest_first[start]]), 1), most_at_once)
+            size = min(max(room // len(sources[longest_first[start]]), 1), 256)
             batch, start = longest_first[start : start + size], start + size
-            inputs = encoder_input([sources[index] for index in batch], self.network)
-            texts = self.codec.decode(self.network.generate(**inputs, **options).tolist())
+            texts = self.codec.decode(
+                self._generator([sources[i] for i in batch], search, on_token)
+            )
             each = len(texts) // len(batch)
             for row, index in enumerate(batch):
                 yield index, texts[row * each : (row + 1) * each]

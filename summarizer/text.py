@@ -22,13 +22,17 @@ _ASKS = (
 _QUESTION = re.compile(rf"(?:(?:so|and|hey|hi|ok|okay|but|btw|please)\W+)*{_ASKS}", re.IGNORECASE)
 _NEWS = re.compile(
     r"\b(?:(?:did|have) i (?:tell|told|mention\w*)(?: you)?|did you know|can you believe)"
-    r"(?: that)? (?:i|my|we)\b",
+    r"(?: that)? (?:i|my|we)\b"
+    r"|\bwho(?:'d| would| could)(?: have|'ve| of)? (?:thought|guessed|known)\b|\bwho knew\b",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(
     rf"(?<=[.!?。])(?<!\b[DM][rs]\.)(?<!\bMrs\.)(?<!\bSt\.)\s+|\n"
     rf"|(?<=,) (?!wh(?:o|ich)\b)(?={_ASKS})",
     re.IGNORECASE,
+)
+_FIRST_PERSON = frozenset(
+    "i im ive my me myself we our 나 내 나는 난 내가 나의 나를 저는 제 제가 저의 우리".split()  # noqa: SIM905
 )
 _STOP_WORDS = frozenset(
     """a about again all also am an and any are as at be been being but by can could did do does
@@ -82,6 +86,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'"))
 
 
+def in_first_person(text: str) -> bool:
+    said = words(text.casefold().replace("tell me", ""))
+    return any(word.partition("'")[0] in _FIRST_PERSON for word in said)
+
+
 def has_hangul(text: str) -> bool:
     return bool(_HANGUL.search(text))
 
@@ -92,6 +101,10 @@ def terms(text: str) -> list[str]:
     for word in words(text):
         found += _word_terms(word)
     return found
+
+
+def clear_word_cache() -> None:
+    _word_terms.cache_clear()
 
 
 @lru_cache(maxsize=100_000)

@@ -4,12 +4,15 @@ import os
 import sys
 from pathlib import Path
 
+import postgres
 import pytest
+import stand_ins
 import torch
 import transformers
 from hypothesis import settings
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from gieok.agent.memory import digest
 from gieok.agent.model.chat_model import ChatModel
 from gieok.agent.model.network import ChatNetwork
 from gieok.training.adapters import attach_adapter, save_adapter
@@ -23,8 +26,10 @@ _TOKEN_IDS = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _private_home(tmp_path_factory):
-    os.environ["GIEOK_HOME"] = str(tmp_path_factory.mktemp("home"))
+def _private_home(tmp_path_factory, request):
+    home, converted = tmp_path_factory.mktemp("home"), request.config.cache.mkdir("models")
+    (home / "models").symlink_to(converted)  # kept between runs
+    os.environ["GIEOK_HOME"] = str(home)
 
 
 @pytest.fixture(scope="session")
@@ -108,3 +113,26 @@ def tiny_chat(tiny_decoder, tmp_path_factory):
 @pytest.fixture
 def store(tmp_path):
     return tmp_path / "기억 store.db"
+
+
+@pytest.fixture(scope="session")
+def server():
+    if (programs := postgres.find_programs()) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    with postgres.running(programs) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_store(request, store):
+    return store if request.param == "sqlite" else request.getfixturevalue("server").new_database()
+
+
+@pytest.fixture
+def summarizer(monkeypatch):
+    """Stand-ins do the memory's background work, which waits for `summarizer.go.set()`."""
+    gated = stand_ins.Summarizer()
+    monkeypatch.setattr(digest, "shared_summarizer", lambda _: gated)
+    monkeypatch.setattr(digest, "shared_judge", lambda _: stand_ins.Judge())
+    yield gated
+    gated.go.set()

@@ -9,7 +9,7 @@ from gieok.agent import Agent, Hit, InputError, Turn
 from gieok.agent.model.prompt import Recalled
 from gieok.agent.persona import persona_sentences
 from gieok.agent.query import query_of
-from gieok.agent.recall import recall
+from gieok.agent.recall import choose
 from gieok.summarizer import FactWriter
 
 PERSONA = ["I keep bees.", "I live on a boat."]
@@ -66,8 +66,7 @@ def test_a_summary_brings_the_turn_that_it_may_have_misread(agent, monkeypatch):
     monkeypatch.setattr(FactWriter, "facts", lambda *_: [["I have a plasterer."]])
     agent.memory.add([Turn("sam", told)], user="sam")
     agent.end_session(user="sam")
-    turn, summary = sorted(agent.memory.search("plasterer", user="sam"), key=lambda hit: hit.id)
-    assert (turn.kind, summary.kind, turn.score) == ("turn", "summary", summary.score)
+    assert "I have a plasterer." in [hit.text for hit in agent.memory.list(user="sam")]
     monkeypatch.undo()
     assert [h.text for h in agent.reply("Do I have a plasterer?", user="sam").memories] == [told]
 
@@ -78,7 +77,7 @@ def test_a_summary_stands_in_for_a_turn_that_does_not_fit():
     summary = Hit(2, "I adopted a parrot.", "sam", when, ("a",), "summary", 0.8)
 
     def chosen(room):
-        return recall(
+        return choose(
             [turn, summary], query_of("My pet?", ""), (), lambda hits: len(hits[-1].text) <= room
         )
 
@@ -171,3 +170,33 @@ def test_a_bad_persona_is_refused_before_a_store_is_made(store, persona):
 )
 def test_a_persona_may_be_typed_in_any_layout(text):
     assert persona_sentences(text) == tuple(PERSONA)
+
+
+def test_an_old_yesterday_reaches_the_model_as_a_date(agent, contexts):
+    agent.memory.add(
+        [Turn("sam", "I ran a marathon last Friday.", datetime(2026, 3, 4))], user="sam"
+    )
+    agent.reply("When did I run a marathon?", user="sam")
+    assert contexts[0].memories == (Recalled("I ran a marathon on Friday 27 February 2026."),)
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Who directed Jaws?", "How do I compute a derivative?", "Octopuses have three hearts."],
+)
+def test_an_unrelated_message_recalls_nothing(agent, message):
+    told = ["I moved to Leeds.", "My parrot is called Zanzibar.", "I work as a nurse."]
+    agent.memory.add([Turn("sam", text) for text in told], user="sam")
+    assert agent.reply(message, user="sam").memories == []
+    assert [h.text for h in agent.reply("What do you know about me?", user="sam").memories] == told
+
+
+def test_a_deleted_message_leaves_the_conversation_and_a_reply_under_way(agent, contexts):
+    agent.reply("Hello", user="sam")
+    agent.reply("My locker code is 4417.", user="sam")
+    stream = agent.stream("What is my locker code?", user="sam")
+    agent.memory.delete(stream.memories[0].id, user="sam")
+    list(stream)
+    assert [said.message for said in agent.history(user="sam")] == ["Hello"]
+    agent.reply("What is my locker code?", user="sam")
+    assert "4417" not in repr(contexts[-1])

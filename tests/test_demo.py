@@ -58,6 +58,10 @@ def say(page, message, answer):
     expect(page.locator("#chat .bot-row").nth(before)).to_contain_text(re.compile(answer))
 
 
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 def test_the_demo_remembers_across_a_restart(browser, store):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -92,4 +96,30 @@ def test_the_demo_remembers_across_a_restart(browser, store):
         say(stranger, "What is my cat called?", r"[.!?]\s*$")
         expect(stranger.locator("#memories")).to_contain_text("No memory was used.")
         expect(stranger.locator("#chat")).not_to_contain_text("Miso")
+
+        page.get_by_role("tab", name="Memory").click()
+        stored, text = page.locator("#stored"), page.get_by_label("Text", exact=True)
+        expect(stored).to_contain_text("<img src=x>")
+        text.fill("My locker code is 4417.")
+        press(page, "Add as new")
+        stored.get_by_text("code is 4417").first.click()
+        expect(text).to_have_value(re.compile("4417"))
+        text.fill("My locker code is 9021.")
+        press(page, "Save edit")
+        expect(stored).to_contain_text("9021")
+        expect(stored).not_to_contain_text("4417")
+        page.get_by_label("Search").fill("pet")
+        page.get_by_label("Search").press("Enter")
+        expect(stored.locator("label").first).to_contain_text("cat")
+        stored.get_by_text(re.compile("cat called Miso.*said")).click()
+        expect(text).to_have_value(re.compile("Miso"))
+        press(page, "Delete")
+        expect(page.locator("body")).not_to_contain_text("Miso")
+        expect(stored).to_contain_text("9021")
+        page.get_by_text("Forget everything").click()
+        press(page, "Forget me")
+        expect(page.get_by_text("type the user's name")).to_be_visible()
+        page.get_by_label("Type the name").fill(page.get_by_label("User").input_value())
+        press(page, "Forget me")
+        expect(stored).to_contain_text("There are none.")
     assert outside == []

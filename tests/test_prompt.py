@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from gieok.agent.model.prompt import Context, PromptBuilder, Recalled, State, Token
 from gieok.agent.model.tree import TokenTree, stack
-from gieok.summarizer.pretrained import load_tokenizer
+from gieok.summarizer.hub import load_tokenizer
 
 WINDOW = 512
 hostile = st.lists(

@@ -11,7 +11,8 @@ import torch
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 from safetensors.torch import save_file
 
-from gieok.summarizer.pretrained import load_adapted, model_file
+from gieok.summarizer.hub import model_file
+from gieok.summarizer.pretrained import load_adapted
 
 
 class Trainable(NamedTuple):

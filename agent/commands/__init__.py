@@ -1,6 +1,7 @@
 """The `gieok` command. A subcommand's module is imported only when that subcommand is called."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,8 +12,9 @@ from typing import NoReturn
 _COMMANDS = {
     "chat": ("gieok.agent.commands.chat", "chat in the terminal, or through a pipe"),
     "demo": ("gieok.demo.command", "chat in the browser"),
+    "memory": ("gieok.agent.commands.memory", "see, change, import and export memories"),
     "summarize": ("gieok.agent.commands.summarize", "summarize a transcript or a chat export"),
-    "train": ("gieok.training.commands.train", "train the chat model or a summarizer"),
+    "train": ("gieok.training.commands.train", "train the chat model, a summarizer or the judge"),
     "eval": ("gieok.training.commands.evaluate", "measure chat, memory or summaries"),
 }
 
@@ -34,6 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     from gieok.summarizer.errors import GieokError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not carry Hangul
     try:
         options.run(options)
     except BrokenPipeError:

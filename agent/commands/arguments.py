@@ -31,6 +31,21 @@ def add_defaulted(
         )
 
 
+def add_date_order(parser: argparse.ArgumentParser) -> None:
+    order = parser.add_mutually_exclusive_group()
+    for flag, day_first, meaning in (
+        ("--day-first", True, "2 January"),
+        ("--month-first", False, "1 February"),
+    ):
+        order.add_argument(
+            flag,
+            dest="day_first",
+            action="store_const",
+            const=day_first,
+            help=f"02/01 is {meaning}",
+        )
+
+
 def name_and_count(text: str) -> tuple[str, int | None]:
     """Read NAME or NAME:N."""
     name, _, count = text.rpartition(":")

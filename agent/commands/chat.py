@@ -8,16 +8,14 @@ from contextlib import suppress
 from typing import cast
 
 from gieok.agent.agent import Agent
-from gieok.agent.commands.options import add_agent_options, open_agent
+from gieok.agent.commands.options import add_agent_options, add_user_option, open_agent
 from gieok.agent.limits import MESSAGE_CHARS, check_name
 from gieok.summarizer.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_agent_options(parser)
-    parser.add_argument(
-        "--user", default="user", metavar="NAME", help="whose memory to use (default: %(default)s)"
-    )
+    add_user_option(parser)
     parser.set_defaults(run=_run)
 
 
@@ -51,7 +49,6 @@ def _chat_at_prompt(agent: Agent, user: str) -> None:
 def _chat_through_pipe(agent: Agent, user: str) -> None:
     """A bad line gets an empty reply, so that the rest are answered and the lines still pair up."""
     cast(io.TextIOWrapper, sys.stdin).reconfigure(encoding="utf-8-sig", errors="surrogateescape")
-    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     refused = False
     for number, message in enumerate(_lines(), 1):
         try:

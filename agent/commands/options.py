@@ -29,28 +29,37 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_summarizer_option(parser: argparse.ArgumentParser) -> None:
+def add_memory_model_options(parser: argparse.ArgumentParser) -> None:
+    for flag, command in (("--summarizer", "facts"), ("--judge", "judge")):
+        parser.add_argument(
+            flag, help=f"weights from `gieok train {command}` (default: the shipped ones)"
+        )
+
+
+def add_store_options(parser: argparse.ArgumentParser) -> None:
+    home = Path(os.environ.get("GIEOK_HOME") or user_data_path("gieok", appauthor=False))
     parser.add_argument(
-        "--summarizer", help="weights from `gieok train facts` (default: the shipped ones)"
+        "--store",
+        default=home / "memory.db",
+        metavar="PATH",
+        help="the memory file, or a postgresql:// URL (default: %(default)s)",
     )
+    parser.add_argument(
+        "--namespace", default="default", help="keeps several bots apart in one store"
+    )
+    add_memory_model_options(parser)
+
+
+def add_user_option(parser: argparse.ArgumentParser, *, required: bool = False) -> None:
+    meaning = "whose memory to use" + ("" if required else " (default: %(default)s)")
+    parser.add_argument("--user", default="user", required=required, metavar="NAME", help=meaning)
 
 
 def add_agent_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--persona", type=Path, metavar="FILE", help="a text file of the agent's own sentences"
     )
-    home = Path(os.environ.get("GIEOK_HOME") or user_data_path("gieok", appauthor=False))
-    parser.add_argument(
-        "--store",
-        type=Path,
-        default=home / "memory.db",
-        metavar="PATH",
-        help="the memory file (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--namespace", default="default", help="keeps several bots apart in one store"
-    )
-    add_summarizer_option(parser)
+    add_store_options(parser)
     add_model_options(parser)
 
 
@@ -65,5 +74,6 @@ def open_agent(options: argparse.Namespace) -> Agent:
         model=options.model,
         namespace=options.namespace,
         summarizer=options.summarizer,
+        judge=options.judge,
         decoding=decoding_of(options),
     )

@@ -1,7 +1,6 @@
 """`gieok summarize`."""
 
 import argparse
-import io
 import json
 import sys
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from gieok.agent.commands.arguments import add_date_order
 from gieok.summarizer import Summarizer
 from gieok.summarizer.files import parsing
 from gieok.summarizer.transcripts import Transcript, parse_transcripts, read_transcripts
@@ -25,18 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="print what was read, as JSON Lines of speaker, text and time, and no summary",
     )
-    order = parser.add_mutually_exclusive_group()
-    for flag, day_first, meaning in (
-        ("--day-first", True, "2 January"),
-        ("--month-first", False, "1 February"),
-    ):
-        order.add_argument(
-            flag,
-            dest="day_first",
-            action="store_const",
-            const=day_first,
-            help=f"02/01 is {meaning}",
-        )
+    add_date_order(parser)
     parser.set_defaults(run=_run)
 
 
@@ -57,8 +46,6 @@ def summaries_of(transcripts: Sequence[Transcript], model: str | None) -> list[s
 
 def _run(options: argparse.Namespace) -> None:
     transcripts = _read(options)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not carry Hangul
     if options.turns:
         for turn in (turn for transcript in transcripts for turn in transcript.turns):
             time = turn.time.isoformat() if turn.time else None

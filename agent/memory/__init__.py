@@ -1,1 +1,1 @@
-"""What each user said: kept in SQLite, searched through FAISS, summarized in the background."""
+"""What each user said: kept in SQL, searched through FAISS, summarized in the background."""

@@ -9,22 +9,28 @@ from contextlib import contextmanager
 _log = logging.getLogger("gieok")
 
 
-class _StoppedError(Exception):
+class _InterruptedError(Exception):
     pass
 
 
 class Background:
-    def __init__(self, work: Callable[[Callable[[], None]], None]) -> None:
-        """`work(checkpoint)` clears the backlog, and calls `checkpoint()` as often as it can."""
-        self._work = work
+    def __init__(self, step: Callable[[str, Callable[[], None]], bool]) -> None:
+        """`step(user, checkpoint)` does some of a user's backlog, and says whether there was any.
+
+        It calls `checkpoint()` as often as it can, which raises to end the step. Users take turns.
+        """
+        self._step = step
         self._changed = threading.Condition()
-        self._running = self._woken = self._stopped = False
+        self._waiting: dict[str, None] = {}
+        self._running = self._stopped = False
         self._pauses = 0
 
-    def wake(self) -> None:
+    def wake(self, user: str) -> None:
         with self._changed:
-            self._woken = True
-            if not self._running and not self._stopped:
+            if self._stopped:
+                return
+            self._waiting[user] = None
+            if not self._running:
                 self._running = True
                 atexit.register(self._stop_and_wait)
                 threading.Thread(target=self._run, name="gieok-summaries", daemon=True).start()
@@ -47,30 +53,35 @@ class Background:
             self._changed.notify_all()
 
     def _stop_and_wait(self) -> None:
-        # A thread that is inside torch when the interpreter exits aborts the process.
+        # A thread that is inside a model when the interpreter exits aborts the process.
         self.stop()
         with self._changed:
             self._changed.wait_for(lambda: not self._running)
 
     def _checkpoint(self) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._stopped or not self._pauses)
-            if self._stopped:
-                raise _StoppedError
+        # To wait here instead would keep the model from the work that is waited for.
+        if self._stopped or self._pauses:
+            raise _InterruptedError
 
     def _run(self) -> None:
-        while self._take_wake_up():
+        while (user := self._next_user()) is not None:
             try:
-                self._checkpoint()
-                self._work(self._checkpoint)
+                if self._step(user, self._checkpoint):
+                    self.wake(user)
+            except _InterruptedError:
+                self.wake(user)
             except Exception as error:
                 if not self._stopped:
                     _log.warning("summaries are put off, and no turn is lost: %s", error)
 
-    def _take_wake_up(self) -> bool:
+    def _next_user(self) -> str | None:
         with self._changed:
-            self._running, self._woken = self._woken and not self._stopped, False
-            if not self._running:
-                atexit.unregister(self._stop_and_wait)
-                self._changed.notify_all()
-            return self._running
+            self._changed.wait_for(lambda: self._stopped or not self._pauses)
+            if self._waiting and not self._stopped:
+                user = next(iter(self._waiting))
+                del self._waiting[user]
+                return user
+            self._running = False
+            atexit.unregister(self._stop_and_wait)
+            self._changed.notify_all()
+            return None

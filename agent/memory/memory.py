@@ -1,28 +1,35 @@
 """The public face of the memory."""
 
-import threading
+import builtins
 import uuid
-from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from gieok.agent.limits import MESSAGE_CHARS, check_name, check_text
+from gieok.agent.limits import MESSAGE_CHARS, check_count, check_name, check_text, check_turn
 from gieok.agent.memory.background import Background
-from gieok.agent.memory.index import UserIndex
-from gieok.agent.memory.models import DEFAULT_EMBEDDER, shared_embedder, shared_summarizer
-from gieok.agent.memory.records import Embedded, Hit
-from gieok.agent.memory.store import Store
+from gieok.agent.memory.digest import Digest
+from gieok.agent.memory.entries import Indexer, passages_of
+from gieok.agent.memory.models import (
+    DEFAULT_EMBEDDER,
+    shared_embedder,
+    shared_judge,
+    shared_summarizer,
+)
+from gieok.agent.memory.records import KINDS, Hit, Kind, Stage, StoredTurn
+from gieok.agent.memory.search.finder import Finder
+from gieok.agent.memory.search.indexes import Indexes
+from gieok.agent.memory.storage import erasure
+from gieok.agent.memory.storage.hits import hits_by_key, latest_keys
+from gieok.agent.memory.storage.store import Store
+from gieok.agent.memory.storage.turns import add_turns
 from gieok.summarizer import InputError, Turn
-from gieok.summarizer.text import passages, sentences, words
+from gieok.summarizer.text import clear_word_cache
 
-_PASSAGE_CHARS = 400  # about what one memory may take of a prompt
-_SUMMARY_BATCH = 8
-_INDEXES_KEPT = 64
+_EMBEDDED_AT_ONCE = 512
 
 
 class Memory:
@@ -35,74 +42,133 @@ class Memory:
         namespace: str = "default",
         embedder: str | Path = DEFAULT_EMBEDDER,
         summarizer: str | Path | None = None,
+        judge: str | Path | None = None,
+        background: bool = True,
     ) -> None:
+        """`store` is a file or a PostgreSQL URL. Without `background`, only `summarize` does so."""
         self._embedder = str(embedder)
-        self._summarizer = None if summarizer is None else str(summarizer)
-        self.store = Store(Path(store).expanduser(), check_name(namespace, "the namespace"))
-        self._indexes: OrderedDict[int, UserIndex] = OrderedDict()
-        self._index_lock = threading.Lock()
-        self._background = Background(lambda checkpoint: self._summarize(None, checkpoint))
-        if self.store.unsummarized(None, 1):
-            self._background.wake()
+        self._summarizer, self._judge = (None if m is None else str(m) for m in (summarizer, judge))
+        self.store = Store(store, check_name(namespace, "the namespace"))
+        self._indexer = Indexer(self._embedder)
+        self._indexes = Indexes(self.store, self._indexer)
+        self.finder = Finder(self.store, self._indexes, self._indexer)
+        self._digest = Digest(
+            self.store, self._indexes, self._indexer, self._summarizer, self._judge
+        )
+        self._background = Background(lambda *job: bool(self._digest.step(*job)))
+        if not background:
+            self._background.stop()
+        for user in self._digest.backlog.users() if background else ():
+            self._background.wake(user)
 
-    def add(self, turns: Iterable[Turn], *, user: str, in_conversation: bool = False) -> list[str]:
+    def add(
+        self,
+        turns: Iterable[Turn],
+        *,
+        user: str,
+        speaker: str | None = None,
+        in_conversation: bool = False,
+    ) -> builtins.list[str]:
         """Store all the turns or none, and return their ids once they are durable and searchable.
 
+        `speaker` says which speaker is the user, where that is not the `user` name itself.
         `in_conversation` marks them as messages to the agent, in the open conversation.
         """
         check_name(user, "the user")
-        checked = [_checked(turn, number) for number, turn in enumerate(turns, 1)]
-        if not checked:
-            return []
-        embedded = self._embed_groups(
-            [passages(sentences(t.text), _PASSAGE_CHARS) for t in checked]
-        )
-        rows = list(zip(checked, embedded, strict=True))
-        self.store.add_turns(user, rows, in_conversation=in_conversation)
-        self._background.wake()
-        return [str(turn.id) for turn in checked]
+        checked = [check_turn(turn, f"turn {number}") for number, turn in enumerate(turns, 1)]
+        stored = [new_turn(turn, user, speaker, in_conversation) for turn in checked]
+        self.restore(stored, user=user)
+        return [str(new.turn.id) for new in stored]
 
-    def search(self, query: str, *, user: str, k: int = 10, questions: bool = True) -> list[Hit]:
+    def restore(
+        self,
+        turns: Sequence[StoredTurn],
+        *,
+        user: str,
+        on_progress: Callable[[int], object] = lambda done: None,
+    ) -> None:
+        """Like `add`, for checked turns that bring their own memories."""
+        entries = []
+        for start in range(0, len(turns), _EMBEDDED_AT_ONCE):
+            some = turns[start : start + _EMBEDDED_AT_ONCE]
+            entries += self._indexer.entries(
+                [(text, s.turn) for s in some for _, text in s.memories]
+            )
+            on_progress(len(some))
+        if turns:
+            add_turns(self.store, user, turns, entries)
+            self._background.wake(user)
+
+    def search(
+        self,
+        query: str,
+        *,
+        user: str,
+        k: int = 10,
+        kind: Kind | None = None,
+        questions: bool = True,
+    ) -> builtins.list[Hit]:
         """The user's `k` best memories. `questions=False` leaves out those that only ask."""
         check_text(query, "the query", MESSAGE_CHARS)
-        if not isinstance(k, int) or k < 0:
-            raise InputError(f"k must be a whole number, at least 0, not {k!r}")
-        user_id = self.store.user_id(check_name(user, "the user"))
-        if user_id is None:
-            return []
-        [embedded] = self._embed([query])
-        with self._index_lock:
-            index = self._current_index(user_id, len(embedded.vector))
-            return (
-                list(islice(index.ranked(embedded, questions=questions), k))
-                if index.last_id
-                else []
-            )
+        check_name(user, "the user")
+        return self.finder.search(query, user, check_count(k, "k"), kinds_of(kind), questions)
 
-    def summarize(self, *, user: str) -> None:
-        """Write the summaries that the user's turns still lack, and return when that is done."""
-        with self.summaries_paused():
-            self._summarize(check_name(user, "the user"), lambda: None)
+    def list(self, *, user: str, limit: int | None = None, offset: int = 0) -> builtins.list[Hit]:
+        """The user's memories, the latest first."""
+        check_count(limit or 0, "the limit")
+        check_count(offset, "the offset")
+        with self.store.reading() as sql:
+            user_id, _ = self.store.edition(sql, check_name(user, "the user"))
+            return [*hits_by_key(sql, user_id, latest_keys(sql, user_id, limit, offset)).values()]
+
+    def users(self) -> builtins.list[str]:
+        return self.store.users()
+
+    def edit(self, id: int, text: str, *, user: str) -> None:
+        """Give a memory another text. The old one is erased as by `delete`."""
+        self._rewrite(id, check_text(text, "the text", MESSAGE_CHARS).replace("\0", " "), user)
+
+    def delete(self, id: int, *, user: str) -> None:
+        """Erase a memory, its repeats, the words that it came from and all that came from it."""
+        self._rewrite(id, "", user)
 
     def forget(self, *, user: str) -> None:
-        """Erase all that is stored for the user, from the store's files too."""
-        with self._index_lock:
-            self._indexes.pop(self.store.user_id(check_name(user, "the user")) or 0, None)
-            self.store.forget(user)
+        """Erase all that is stored for the user."""
+        erasure.forget(self.store, check_name(user, "the user"))
+        self._clear_caches(user)
+
+    def summarize(
+        self, *, user: str, on_progress: Callable[[int], object] = lambda done: None
+    ) -> None:
+        """Do the background work on the user's turns now, and return when it is done."""
+        check_name(user, "the user")
+        with self.summaries_paused():
+            while turns := self._digest.step(user, lambda: None):
+                on_progress(sum(pending.stage == Stage.SUMMARIZED for pending in turns))
+
+    def unsummarized(self, *, user: str) -> int:
+        """How many of the user's turns await that work."""
+        return self._digest.backlog.count(check_name(user, "the user"))
+
+    def answers(self, question: str, hits: Sequence[Hit], *, user: str) -> builtins.list[float]:
+        """For each of the user's hits, the probability that it answers the question."""
+        question = self.finder.in_first_person(question, check_name(user, "the user"))
+        return [*shared_judge(self._judge).answers(question, [hit.text for hit in hits]).tolist()]
 
     def summaries_paused(self) -> AbstractContextManager[None]:
         """Keep background summaries off the processor while more urgent work runs."""
         return self._background.paused()
 
     def load_models(self) -> None:
-        """Fetch and load the embedder and the summarizer now, in place of at first use."""
+        """Fetch and load the models now, in place of at first use."""
         shared_embedder(self._embedder)
+        shared_judge(self._judge)
         shared_summarizer(self._summarizer)
 
     def close(self) -> None:
         """Unfinished summaries are not waited for: they resume at the next open."""
         self._background.stop()
-        self.store.close()
+        self.store.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -110,51 +176,29 @@ class Memory:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _current_index(self, user_id: int, width: int) -> UserIndex:
-        """Catch up with the store, which other processes may have added to."""
-        index = self._indexes.pop(user_id, None) or UserIndex(width)
-        added = self.store.memories_after(user_id, index.last_id)
-        stale = [hit for hit, embedded in added if embedded.embedder != self._embedder]
-        if stale:
-            fresh = self._embed([hit.text for hit in stale])
-            renewed = {hit.id: embedded for hit, embedded in zip(stale, fresh, strict=True)}
-            self.store.replace_vectors(list(renewed.items()))
-            added = [(hit, renewed.get(hit.id, embedded)) for hit, embedded in added]
-        index.extend(added)
-        self._indexes[user_id] = index
-        if len(self._indexes) > _INDEXES_KEPT:
-            self._indexes.popitem(last=False)
-        return index
+    def _rewrite(self, id: int, text: str, user: str) -> None:
+        erasure.rewrite(self.store, check_name(user, "the user"), id, text)
+        self._clear_caches(user)
+        self._background.wake(user)
 
-    def _summarize(self, user: str | None, checkpoint: Callable[[], None]) -> None:
-        while turns := self.store.unsummarized(user, _SUMMARY_BATCH):
-            summarizer = shared_summarizer(self._summarizer)
-            checkpoint()
-            found = summarizer.facts([(turn.text, turn.previous) for turn in turns], checkpoint)
-            # A summary that is its whole turn again would only crowd the search.
-            novel = [
-                [fact for fact in facts if words(fact) != words(turn.text)]
-                for turn, facts in zip(turns, found, strict=True)
-            ]
-            embedded = self._embed_groups(novel)
-            self.store.add_summaries([(t.seq, e) for t, e in zip(turns, embedded, strict=True)])
-
-    def _embed(self, texts: Sequence[str]) -> list[Embedded]:
-        return shared_embedder(self._embedder).embed(texts)
-
-    def _embed_groups(self, groups: Sequence[Sequence[str]]) -> list[list[Embedded]]:
-        embedded = iter(self._embed([text for group in groups for text in group]))
-        return [list(islice(embedded, len(group))) for group in groups]
+    def _clear_caches(self, user: str) -> None:
+        self._indexes.drop(user)
+        clear_word_cache()
 
 
-def _checked(turn: Turn, number: int) -> Turn:
-    if not isinstance(turn, Turn):
-        raise InputError(f"turn {number} must be a Turn, not {type(turn).__name__}")
-    check_text(turn.text, f"the text of turn {number}", MESSAGE_CHARS)
-    check_name(turn.speaker, f"the speaker of turn {number}")
-    if not isinstance(turn.time, datetime | None):
-        raise InputError(f"the time of turn {number} must be a datetime")
-    if turn.id is None:
-        return replace(turn, id=uuid.uuid4().hex)
-    check_name(turn.id, f"the id of turn {number}")
-    return turn
+def kinds_of(kind: Kind | None) -> Sequence[Kind]:
+    if kind not in (None, *KINDS):
+        raise InputError(f"the kind must be 'turn', 'summary' or None, not {kind!r}")
+    return KINDS if kind is None else [kind]
+
+
+def new_turn(turn: Turn, user: str, speaker: str | None, in_conversation: bool) -> StoredTurn:
+    names = (user, "user") if speaker is None else (check_name(speaker, "the speaker"),)
+    return StoredTurn(
+        replace(
+            turn, id=turn.id or uuid.uuid4().hex, time=turn.time or datetime.now().astimezone()
+        ),
+        own=turn.speaker.casefold() in [name.casefold() for name in names],
+        memories=[("turn", passage) for passage in passages_of(turn.text)],
+        conversation=0 if in_conversation else None,
+    )

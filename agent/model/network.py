@@ -12,7 +12,8 @@ from transformers import DynamicCache
 
 from gieok.agent.model.prompt import CLS, PromptBuilder, State
 from gieok.agent.model.tree import Layout, stack
-from gieok.summarizer.pretrained import default_device, load_tokenizer, loading, optional_file
+from gieok.summarizer.hub import load_tokenizer, loading, optional_file
+from gieok.summarizer.pretrained import default_device
 
 _ADDITIONS_FILE = "additions.safetensors"
 

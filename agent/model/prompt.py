@@ -99,7 +99,10 @@ class PromptBuilder:
         return len(self._history(history, "User:", "Bot:"))
 
     def memories_fit(self, memories: Sequence[Recalled]) -> bool:
-        return sum(len(self._memory(memory)) for memory in memories) <= self._memory_limit
+        return self.memory_tokens(memories) <= self._memory_limit
+
+    def memory_tokens(self, memories: Sequence[Recalled]) -> int:
+        return sum(len(self._memory(memory)) for memory in memories)
 
     def _history(self, history: Sequence[str], user: str, agent: str) -> list[list[Token]]:
         lines = []

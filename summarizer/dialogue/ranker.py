@@ -3,12 +3,24 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gieok.summarizer.codec import encoder_input
+from gieok.summarizer.codec import Codec
+from gieok.summarizer.engine.bart_torch import TorchBart
+from gieok.summarizer.tensors import encoder_input
 
-FOLDER = "ranker"
+
+class Ranker:
+    def __init__(self, name: str, codec: Codec) -> None:
+        self._network, self._codec = TorchBart(name).network, codec
+
+    @torch.inference_mode()
+    def ranked(self, source: Sequence[int], texts: list[str]) -> list[str]:
+        rows = [self._codec.encode(text)[: self._codec.window] for text in texts]
+        [scores] = similarities(self._network, [source], [rows])
+        return [texts[index] for index in scores.argsort(descending=True, stable=True)]
 
 
 def similarities(

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from gieok.summarizer.pretrained import loading, optional_file
+from gieok.summarizer.hub import loading, optional_file
 from gieok.summarizer.text import one_line
 from gieok.summarizer.transcripts import Transcript
 

@@ -21,12 +21,13 @@ _MOST_UNREAD_SHARE = 0.1
 
 
 class Summarizer:
-    def __init__(self, model: str | Path | None = None) -> None:
+    def __init__(self, model: str | Path | None = None, *, full_precision: bool = False) -> None:
         """Load the shipped weights, or those of a folder or hub name."""
-        # torch takes seconds to import, and much of the package has no need of it.
+        # The hub's client is slow to import, and much of the package has no need of it.
         from gieok.summarizer.dialogue.model import DialogueModel
 
-        self._model = DialogueModel(str(SHIPPED if model is None else model))
+        name = str(SHIPPED if model is None else model)
+        self._model = DialogueModel(name, full_precision=full_precision)
 
     def summarize(self, conversation: Iterable[Turn] | Transcript | str | Path) -> str:
         """Summarize turns, several lines of text, or the file at a path.

@@ -11,7 +11,6 @@ from gieok.summarizer.turn import Turn
 
 SHIPPED = Path(__file__).parent / "weights"
 _LONGEST_FACTS = 64
-_BATCH_SIZE = 8  # small, as the work can pause only between passes
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Fact:
 class FactWriter:
     def __init__(self, model: str | Path | None = None) -> None:
         """Load the shipped weights, or those of a folder or hub name."""
-        # torch takes seconds to import, and much of the package has no need of it.
+        # The hub's client is slow to import, and much of the package has no need of it.
         from gieok.summarizer.bart import Bart
 
         self._bart = Bart(str(SHIPPED if model is None else model))
@@ -47,11 +46,11 @@ class FactWriter:
         ]
 
     def facts(
-        self, turns: Sequence[tuple[str, str]], on_token: Callable[[], None] = lambda: None
+        self, turns: Sequence[tuple[str, str]], on_token: Callable[[], None] | None = None
     ) -> list[list[str]]:
         """The facts of each (text, the other speaker's text before it).
 
-        `on_token` is called between tokens. It may block to pause the work, or raise to end it.
+        `on_token` is called between tokens. It may raise to end the work.
         """
         parts = [
             (index, source)
@@ -59,21 +58,14 @@ class FactWriter:
             for source in sources_of(text, previous)
             if source.is_latin
         ]
-
-        def step(*_: object, **__: object) -> bool:
-            on_token()
-            return False
-
         codec = self._bart.codec
         # Beams favour the empty summary, and "I have a" may rightly come twice.
         written = self._bart.generate(
             [codec.encode(*source.lines)[: codec.window] for _, source in parts],
-            _BATCH_SIZE,
+            on_token,
             num_beams=1,
-            early_stopping=False,
             no_repeat_ngram_size=0,
-            max_length=_LONGEST_FACTS,
-            stopping_criteria=[step],
+            max_length=min(_LONGEST_FACTS, codec.window),
         )
         facts: list[list[str]] = [[] for _ in turns]
         for row, [summary] in sorted(written):

@@ -1,13 +1,18 @@
 """Measure the whole agent: people talk to it, it restarts, and they ask what it remembers."""
 
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from tqdm import tqdm
 
 from gieok.agent import Agent
+from gieok.agent.memory.records import KINDS as MEMORY_KINDS
+from gieok.agent.memory.records import Kind
+from gieok.agent.recall import as_recalled
 from gieok.training.evaluation.metrics import percent
 from gieok.training.evaluation.people import KINDS, Person
 from gieok.training.evaluation.prompted import PromptedModel
@@ -18,9 +23,11 @@ _USER = "user"
 @dataclass(frozen=True)
 class Answer:
     person: int
+    recall: Kind | None  # the one kind of memory that the prompt could hold
     kind: str
     question: str
     memories: list[str]
+    memory_tokens: int
     reply: str
     right: bool
     baseline_reply: str | None
@@ -31,6 +38,7 @@ def ask_people(
     open_agent: Callable[[list[str], Path], Agent],
     people: Sequence[Person],
     baseline: PromptedModel | None,
+    by_kind: bool = False,
 ) -> Iterator[Answer]:
     """`open_agent` takes a persona and a store. It is called anew for each conversation."""
     for number, person in enumerate(tqdm(people, "evaluating", unit="person"), 1):
@@ -41,30 +49,45 @@ def ask_people(
                     for message in conversation:
                         agent.reply(message, user=_USER)
                     agent.end_session(user=_USER)
-            with open_agent(person.persona, store) as agent:
-                for question in person.questions:
-                    reply = agent.reply(question.ask, user=_USER)
-                    prompted = None
-                    if baseline:
-                        prompted = baseline.reply(person.persona, reply.memories, question.ask)
-                    yield Answer(
-                        number,
-                        question.kind,
-                        question.ask,
-                        [hit.text for hit in reply.memories],
-                        reply.text,
-                        question.is_answered_by(reply.text),
-                        prompted,
-                        None if prompted is None else question.is_answered_by(prompted),
-                    )
+            for recall in (None, *(MEMORY_KINDS if by_kind else ())):
+                copy = Path(shutil.copy(store, Path(folder, f"{recall}.db")))
+                with open_agent(person.persona, copy) as agent:
+                    agent.recall = recall
+                    yield from _ask(agent, number, person, None if recall else baseline)
+
+
+def _ask(
+    agent: Agent, number: int, person: Person, baseline: PromptedModel | None
+) -> Iterator[Answer]:
+    for question in person.questions:
+        reply = agent.reply(question.ask, user=_USER)
+        prompted = (
+            baseline.reply(person.persona, reply.memories, question.ask) if baseline else None
+        )
+        yield Answer(
+            number,
+            agent.recall,
+            question.kind,
+            question.ask,
+            [hit.text for hit in reply.memories],
+            agent.model.prompts.memory_tokens(as_recalled(reply.memories, question.ask)),
+            reply.text,
+            question.is_answered_by(reply.text),
+            prompted,
+            None if prompted is None else question.is_answered_by(prompted),
+        )
 
 
 def memory_report(answers: Sequence[Answer]) -> dict[str, float | None]:
-    """The percentage of right answers of each kind."""
+    """The percentage of right answers of each kind, and the mean size of the memories shown."""
     report: dict[str, float | None] = {}
-    for prefix in ("", "baseline_"):
-        for kind in KINDS:
-            marks = [getattr(a, f"{prefix}right") for a in answers if a.kind == kind]
-            if (share := percent(marks)) is not None:
-                report[prefix + kind] = share
-    return report | {"examples": len(answers)}
+    for recall in dict.fromkeys(answer.recall for answer in answers):
+        some = [answer for answer in answers if answer.recall == recall]
+        only = f"{recall}_only_" if recall else ""
+        for prefix in ("", "baseline_"):
+            for kind in KINDS:
+                marks = [getattr(a, f"{prefix}right") for a in some if a.kind == kind]
+                if (share := percent(marks)) is not None:
+                    report[only + prefix + kind] = share
+        report[f"{only}memory_tokens"] = fmean(answer.memory_tokens for answer in some)
+    return report | {"examples": sum(answer.recall is None for answer in answers)}

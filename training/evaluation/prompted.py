@@ -8,14 +8,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from gieok.agent import Hit
 from gieok.summarizer.errors import InputError
-from gieok.summarizer.pretrained import (
-    default_device,
-    fast_dtype,
-    load_network,
-    loading,
-    model_file,
-    optional_file,
-)
+from gieok.summarizer.hub import loading, model_file, optional_file
+from gieok.summarizer.pretrained import default_device, fast_dtype, load_network
 
 _INSTRUCTIONS = """You are a character in a chat. This is who you are:
 {persona}

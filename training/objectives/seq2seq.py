@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gieok.summarizer.codec import encoder_input, pad
+from gieok.summarizer.tensors import encoder_input, pad
 
 TokenPair = tuple[list[int], list[int]]  # source, target
 _NO_LABEL = -100

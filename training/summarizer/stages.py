@@ -15,11 +15,9 @@ from transformers import AutoModelForSeq2SeqLM
 
 from gieok.summarizer.bart import Bart
 from gieok.summarizer.codec import Codec
-from gieok.summarizer.dialogue import ranker
-from gieok.summarizer.dialogue.model import BEAMS_TO_RANK, search_options
+from gieok.summarizer.dialogue.model import BEAMS_TO_RANK, RANKER_FOLDER, search_options
 from gieok.summarizer.dialogue.style import Style
 from gieok.summarizer.errors import InputError
-from gieok.summarizer.pretrained import fast_dtype
 from gieok.training.adapters import load_trainable
 from gieok.training.batching import batches
 from gieok.training.corpora.split import split
@@ -34,7 +32,7 @@ from gieok.training.summarizer.examples import Corpus, Example
 
 _VALIDATION_BATCHES = 4
 # A policy gradient is noisy, and both stages only adjust weights that are nearly right.
-_RATE_SHARES = {"rl": 0.1, ranker.FOLDER: 0.2}
+_RATE_SHARES = {"rl": 0.1, RANKER_FOLDER: 0.2}
 Encode = Callable[[Sequence[Example]], Sequence[Any]]
 
 
@@ -59,14 +57,14 @@ def run_stages(
     if steps.keys() - {"denoise"} and not corpus.summarized:
         raise InputError("the files hold no summary to train on: only `denoise` can do without")
     name, rank = start
-    if steps.keys() == {ranker.FOLDER} and not Path(name).is_dir():
+    if steps.keys() == {RANKER_FOLDER} and not Path(name).is_dir():
         raise InputError("to train a ranker alone, give --base the folder of a trained summarizer")
     for stage, count in steps.items():
         print(f"stage: {stage}", file=sys.stderr)
         rate = schedule.learning_rate * _RATE_SHARES.get(stage, 1)
         planned = replace(schedule, steps=count, learning_rate=rate)
         _Stage(name, rank, planned, method).run(stage, corpus, output / stage, style)
-        if stage != ranker.FOLDER:
+        if stage != RANKER_FOLDER:
             name = str(output / stage)
         if PartialState().is_main_process:
             _copy_weights(Path(name), output)
@@ -146,7 +144,7 @@ class _Stage:
         schedule, codec = self._schedule, self._codec
         pairs = self._pairs(examples[: schedule.steps * schedule.batch_size * schedule.accumulate])
         options = search_options(BEAMS_TO_RANK, codec.window)
-        written = Bart(self._name, fast_dtype()).generate([s for s, _ in pairs], **options)
+        written = Bart(self._name).generate([s for s, _ in pairs], **options)
         rankings = []
         for index, texts in tqdm(written, "writing candidates", len(pairs), leave=False):
             source, target = pairs[index]

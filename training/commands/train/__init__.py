@@ -1,8 +1,8 @@
-"""`gieok train`: chat, summarizer and facts."""
+"""`gieok train`: chat, summarizer, facts and judge."""
 
 import argparse
 
-from gieok.training.commands.train import chat, summarizer
+from gieok.training.commands.train import chat, judge, summarizer
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,3 +14,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
     summarizer.configure_facts(
         models.add_parser("facts", help="a BART that writes a turn's facts, for the memory")
     )
+    judge.configure(models.add_parser("judge", help="which memory answers, or replaces, which"))

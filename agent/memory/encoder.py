@@ -1,0 +1,41 @@
+"""Run an encoder on texts, or on pairs of texts."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from gieok.agent.memory.records import Vectors
+from gieok.summarizer.engine.graphs import load_graphs
+from gieok.summarizer.hub import base_of, fingerprint, load_tokenizer
+
+_TOKENS_AT_ONCE = 1024  # few, as a search waits for the batch before it
+WINDOW = 256
+
+
+class Encoder:
+    def __init__(self, name: str, kind: Literal["embedder", "classifier"]) -> None:
+        self.fingerprint = fingerprint(name)
+        self._graph = load_graphs(f"gieok.agent.memory.graphs:{kind}", name)["encode"]
+        self._tokenizer = load_tokenizer(base_of(name))
+        self._tokenizer.enable_truncation(WINDOW)
+
+    def __call__(self, inputs: Sequence[str] | Sequence[tuple[str, str]]) -> Vectors:
+        """A vector for each text, or a logit for each pair."""
+        encodings = [
+            self._tokenizer.encode(*((item,) if isinstance(item, str) else item)) for item in inputs
+        ]
+        longest_first = sorted(range(len(inputs)), key=lambda index: -len(encodings[index]))
+        outputs = []
+        start = 0
+        while start < len(inputs):
+            length = len(encodings[longest_first[start]])
+            batch = longest_first[start : start + _TOKENS_AT_ONCE // length]
+            arrays = np.zeros((2, len(batch), length), np.int64)
+            for row, encoding in enumerate(encodings[index] for index in batch):
+                arrays[:, row, : len(encoding)] = encoding.ids, encoding.attention_mask
+            outputs.append(self._graph(*arrays)[0])
+            start += len(batch)
+        if not outputs:
+            return np.zeros(0, np.float32)
+        return np.concatenate(outputs)[np.argsort(longest_first)]

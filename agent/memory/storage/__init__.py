@@ -1,0 +1,1 @@
+"""The truth: each user's turns and memories, in SQLite or PostgreSQL."""

@@ -1,0 +1,41 @@
+"""The agent's replies, and the open conversation."""
+
+from gieok.agent.memory.records import Edition, Exchange
+from gieok.agent.memory.storage.store import Store
+
+
+class Conversations:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def latest(self, user: str, limit: int) -> tuple[list[Exchange], Edition]:
+        """The latest answered messages of the open conversation, oldest first."""
+        with self._store.reading() as sql:
+            edition = self._store.edition(sql, user)
+            rows = sql.execute(
+                "SELECT id, text, reply FROM turns WHERE user_id = ? AND reply IS NOT NULL "
+                "AND conversation = (SELECT conversation FROM users WHERE id = ?) "
+                "ORDER BY seq DESC LIMIT ?",
+                (edition.user_id, edition.user_id, limit),
+            ).fetchall()
+        return [Exchange(*row) for row in reversed(rows)], edition
+
+    def reply_to(self, user: str, turn_id: str) -> str | None:
+        with self._store.reading() as sql:
+            query = "SELECT reply FROM turns WHERE user_id = ? AND id = ?"
+            row = sql.execute(query, (self._store.edition(sql, user).user_id, turn_id)).fetchone()
+        return row[0] if row else None
+
+    def set_reply(self, user: str, turn_id: str, reply: str, written_from: Edition) -> None:
+        """A reply that was under way during a deletion may quote it, and is not kept."""
+        with self._store.writing(user) as (sql, edition):
+            if edition == (written_from.user_id or edition.user_id, written_from.number):
+                sql.execute(
+                    "UPDATE turns SET reply = ? "
+                    "WHERE user_id = ? AND id = ? AND reply IS NULL AND edited = 0",
+                    (reply.replace("\0", " "), edition.user_id, turn_id),
+                )
+
+    def open_new(self, user: str) -> None:
+        with self._store.writing(user) as (sql, (user_id, _)):
+            sql.execute("UPDATE users SET conversation = conversation + 1 WHERE id = ?", (user_id,))
