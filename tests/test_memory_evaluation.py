@@ -4,10 +4,16 @@ from collections import Counter
 from importlib.resources import files
 
 import pytest
+import transformers
+from conftest import FIXTURES
 
 from gieok.agent.commands import main
+from gieok.agent.memory.judge import Judge
 from gieok.summarizer.text import words
+from gieok.training.corpora.changes import read_changes
+from gieok.training.evaluation import changes
 from gieok.training.evaluation.people import BUILT_IN, Question, read_people
+from gieok.training.lessons.pairs import built_in_changes
 
 
 @pytest.mark.parametrize(
@@ -72,3 +78,60 @@ def test_the_command_restarts_asks_and_records(tiny_gpt2, tiny_bart, tmp_path, c
     assert json.loads(output.read_text())["memories"] == ["My parrot is called Zephyrine."]
     assert main([*command, "--output", str(people)]) == 1
     assert "would overwrite" in capsys.readouterr().err
+
+
+def test_retrieval_is_scored_on_the_evidence_that_exists(tmp_path, capsys):
+    said = [f"Bus {n} was late." for n in range(30)] + ["I adopted a parrot."]
+    turns = [{"speaker": "Ana", "dia_id": f"D1:{n}", "text": t} for n, t in enumerate(said)]
+    questions = [
+        {"question": "What parrot did Ana adopt?", "evidence": ["D1:30; D9:9"], "category": 4},
+        {"question": "Which bus?", "evidence": [f"D1:{n}" for n in range(30)], "category": 1},
+        {"question": "No such turn?", "evidence": ["D9:9"], "category": 4},
+        {"question": "A trick?", "evidence": ["D1:0"], "category": 5},
+    ]
+    meetings = {"session_1": turns, "session_1_date_time": "1:56 pm on 8 May, 2023"}
+    path = tmp_path / "locomo.json"
+    path.write_text(json.dumps([{"conversation": meetings, "qa": questions}]))
+    assert main(["eval", "retrieval", str(path), "--no-summaries", "--json"]) == 0
+    mean = (100 + 100 / 3) / 2
+    assert json.loads(capsys.readouterr().out) == pytest.approx(
+        dict.fromkeys(["recall_at_10", "bm25_recall_at_10", "dense_recall_at_10"], mean)
+        | {"category_1": 100 / 3, "category_4": 100, "conversation_1": mean, "examples": 2}
+    )
+
+
+def test_the_shipped_judge_tells_a_change_from_a_second_fact(tmp_path, capsys):
+    path = tmp_path / "changes.toml"
+    path.write_text(
+        """facts = [
+        { said = "I live in Leeds.", replaced_by = ["I moved to York."], stands_after = ["My sister moved to York.", "I visited York."] },
+        { said = "I work as a nurse.", replaced_by = ["I got a new job as a teacher."] },
+        { said = "I have a dog named Rex.", stands_after = ["I have a cat named Miso."] },
+        { said = "저는 부산에 살아요.", replaced_by = ["지난달에 서울로 이사했어요."] },
+        ]""",  # noqa: E501
+        "utf-8",
+    )
+    assert main(["eval", "changes", str(path), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == {"replaced": 100, "kept": 100, "examples": 6}
+
+
+def test_the_judge_is_not_taught_the_changes_that_measure_it():
+    def texts(changes):
+        return {tuple(words(text)) for change in changes for text in change[:2]}
+
+    measured = read_changes(changes.BUILT_IN)
+    assert len(measured) == 390
+    assert texts(measured) & texts(built_in_changes()) == set()
+
+
+def test_a_tiny_judge_learns_and_serves(save_tiny, tmp_path):
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "num_labels": 1}
+    base = save_tiny(transformers.BertForSequenceClassification, intermediate_size=32, **sizes)
+    command = ["train", "judge", str(FIXTURES / "msc_summary.jsonl"), "--base", base, "--full"]
+    output = tmp_path / "judge"
+    assert (
+        main([*command, "--output", str(output), "--steps", "60", "--learning-rate", "5e-3"]) == 0
+    )
+    facts = Judge(str(output)).tell(["I keep bees."])
+    unrelated = Judge(str(output)).answers("How deep is the Pacific?", ["I keep bees."])
+    assert facts[0] > 0.6 > 0.4 > unrelated[0]
