@@ -1,7 +1,7 @@
 """The agent: a persona, a chat model and a memory."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -12,14 +12,13 @@ from gieok.agent.memory.storage.conversations import Conversations
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.model.prompt import Context
 from gieok.agent.persona import persona_sentences
+from gieok.agent.prefixes import Prefixes, exchanges_in_view
 from gieok.agent.query import query_of
 from gieok.agent.recall import as_recalled, choose, exchanges_to_show, related
 from gieok.summarizer import Turn
 
 if TYPE_CHECKING:
     from gieok.agent.model.chat_model import ChatModel
-
-EXCHANGES_IN_VIEW = 3
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,7 @@ class Agent:
         judge: str | Path | None = None,
         decoding: Decoding | None = None,
         recall: Kind | None = None,
+        full_precision: bool = False,
     ) -> None:
         """`model` is a hub name, a folder, or another agent's `.model`, which they then share.
 
@@ -61,13 +61,19 @@ class Agent:
         self.persona = persona_sentences(persona)
         self.decoding = decoding or Decoding()
         self.memory = Memory(store, namespace=namespace, summarizer=summarizer, judge=judge)
+        self._prefixes = Prefixes()
+        self.memory.on_erasure = self._prefixes.take
         self._conversations = Conversations(self.memory.store)
         try:
             with self.memory.summaries_paused():
-                # torch takes seconds to import, so it waits until the arguments prove good.
+                # It is slow to import, so it waits until the arguments prove good.
                 from gieok.agent.model.chat_model import ChatModel
 
-                self.model = model if isinstance(model, ChatModel) else ChatModel(model)
+                self.model = (
+                    model
+                    if isinstance(model, ChatModel)
+                    else ChatModel(model, full_precision=full_precision)
+                )
                 self.memory.load_models()
         except BaseException:
             self.memory.close()
@@ -104,7 +110,8 @@ class Agent:
             check_name(id, "the message id")
         sentences = self.persona if persona is None else persona_sentences(persona)
         with self.memory.summaries_paused():
-            exchanges, edition = self._conversations.latest(user, EXCHANGES_IN_VIEW)
+            in_view = exchanges_in_view(self._conversations.length(user))
+            exchanges, edition = self._conversations.latest(user, in_view)
             context, memories = self._context(sentences, message, exchanges, user, id)
             turn = Turn(speaker=user, text=message, id=id)
             [turn_id] = self.memory.add([turn], user=user, in_conversation=True)
@@ -118,6 +125,7 @@ class Agent:
     def new_conversation(self, *, user: str) -> None:
         """Close the user's conversation at once. What was said in it stays in memory."""
         self._conversations.open_new(check_name(user, "the user"))
+        self._prefixes.take(user)
 
     def end_session(self, *, user: str) -> None:
         """Close the user's conversation, and return once it is all summarized."""
@@ -160,7 +168,9 @@ class Agent:
         if (stored := self._conversations.reply_to(user, turn_id)) is not None:
             yield stored
             return
-        pieces, text = self.model.stream(context, self.decoding), ""
+        with self.memory.summaries_paused():
+            reader = self.model.reader(context, self._prefixes.take(user))
+        pieces, text = self.model.stream(context, self.decoding, reader), ""
         while True:
             # No pause spans a yield, as the caller may never come back.
             with self.memory.summaries_paused():
@@ -169,4 +179,8 @@ class Agent:
                 break
             text += piece
             yield piece
-        self._conversations.set_reply(user, turn_id, text, edition)
+        if self._conversations.set_reply(user, turn_id, text, edition):
+            following = replace(
+                context, history=(*context.history, context.message, text), message="", memories=()
+            )
+            self._prefixes.put(user, self.model.reader(following, reader))

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from gieok.agent.model.chat_model import ChatModel
 from gieok.agent.model.prompt import CLS
-from gieok.summarizer.pretrained import has_fast_bfloat16
+from gieok.summarizer.pretrained import fast_dtype, has_fast_bfloat16
 from gieok.training.adapters import attach_adapter
 from gieok.training.corpora.chat import read_dialogues
 from gieok.training.objectives.transfertransfo import TransferTransfo
@@ -59,8 +59,8 @@ def main():
     parser.add_argument("--dialogues", type=int, default=4)
     options = parser.parse_args()
     dialogues = read_dialogues(options.file, to_evaluate=True)[: options.dialogues + 1]
-    model = ChatModel(options.base)
-    network = model.network
+    model = ChatModel(options.base, full_precision=True)
+    network = model.decoder.network.to(fast_dtype())
     network.additions.head.data.normal_()  # a model with no head is ranked by likelihood
 
     def score_trees(dialogue):

@@ -97,7 +97,7 @@ def tiny_decoder(request):
 
 
 @pytest.fixture(scope="session")
-def tiny_chat(tiny_decoder, tmp_path_factory):
+def tiny_chat_folder(tiny_decoder, tmp_path_factory):
     """A chat model whose state embeddings and head are random, not zero."""
     folder = tmp_path_factory.mktemp("chat")
     decoder = transformers.AutoModelForCausalLM.from_pretrained(tiny_decoder)
@@ -107,7 +107,12 @@ def tiny_chat(tiny_decoder, tmp_path_factory):
         torch.nn.init.normal_(parameter, std=0.2)
     save_adapter(attach_adapter(decoder, tiny_decoder, rank=2), folder)
     network.additions.save(folder)
-    return ChatModel(folder, full_precision=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_chat(tiny_chat_folder):
+    return ChatModel(tiny_chat_folder, full_precision=True)
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ def agent(store, tiny_gpt2, tiny_bart):
 def contexts(agent, monkeypatch):
     """What the model was given for each reply."""
     given, stream = [], agent.model.stream
-    monkeypatch.setattr(agent.model, "stream", lambda c, d: given.append(c) or stream(c, d))
+    monkeypatch.setattr(agent.model, "stream", lambda c, *rest: given.append(c) or stream(c, *rest))
     return given
 
 
@@ -200,3 +200,22 @@ def test_a_deleted_message_leaves_the_conversation_and_a_reply_under_way(agent, 
     assert [said.message for said in agent.history(user="sam")] == ["Hello"]
     agent.reply("What is my locker code?", user="sam")
     assert "4417" not in repr(contexts[-1])
+
+
+def test_a_turn_reads_only_what_the_one_before_did_not(agent, monkeypatch):
+    starts, reader = [], agent.model.reader
+
+    def watched(context, earlier):
+        made = reader(context, earlier)
+        starts.extend([len(made.tree)] * bool(context.message))
+        return made
+
+    monkeypatch.setattr(agent.model, "reader", watched)
+    monkeypatch.setattr(agent.model.prompts, "reply_limit", 3)
+    for _ in range(8):
+        agent.reply("ok", user="sam")
+    agent.memory.forget(user="sam")
+    agent.reply("ok", user="sam")
+    assert starts[:6] == sorted(set(starts[:6]))
+    assert starts[6] < starts[5]  # the oldest exchanges left the prompt
+    assert starts[8] == starts[0]

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
@@ -27,7 +28,7 @@ def test_persona_order_changes_nothing(tiny_chat):
 
 @torch.no_grad()
 def test_packed_scores_equal_the_plain_decoder_on_each_sequence(tiny_chat):
-    network, prompts = tiny_chat.network, tiny_chat.prompts
+    network, prompts = tiny_chat.decoder.network, tiny_chat.prompts
     contexts = [replace(context, persona=PERSONA[:1]) for context in (FIRST, SECOND)]
     packed = tiny_chat.score([(context, CANDIDATES) for context in contexts])
     for context, scores in zip(contexts, packed, strict=True):
@@ -69,7 +70,7 @@ class ScriptedReader:
             for word, probability in self.follows.get(self.last_word(node), {"": 1}).items():
                 [token] = self.prompts.text_ids(word) or [self.prompts.end_id]
                 row[token] = probability
-        return rows.log()
+        return rows.log().numpy()
 
     def next_utterance_scores(self, nodes):
         parents = [row.nonzero()[0][-2] for row in stack([self.tree.layout()])[1][0, nodes]]
@@ -87,7 +88,7 @@ def test_beams_find_the_likelier_reply_and_the_head_reranks(tiny_chat, beams, we
     }
     reader = ScriptedReader(tiny_chat.prompts, follows, {"soup": 1.0})
     search = BeamSearch(reader, tiny_chat.prompts, FIRST, Decoding(beams, 4, weight))
-    steps = run_together([search], reader, torch.tensor([0]))
+    steps = run_together([search], reader, np.array([0]))
     assert [search.agreed() for _ in steps][:2] == ["my", "my" if beams > 1 else "my boat"]
     assert search.best() == expected
 
@@ -98,7 +99,7 @@ def test_an_answer_from_memory_gains_nothing_by_its_length(tiny_chat, memories, 
     reader = ScriptedReader(tiny_chat.prompts, follows, {})
     context = Context((), "what do I keep?", memories=memories)
     search = BeamSearch(reader, tiny_chat.prompts, context, Decoding())
-    list(run_together([search], reader, torch.tensor([0])))
+    list(run_together([search], reader, np.array([0])))
     assert search.best() == expected
 
 

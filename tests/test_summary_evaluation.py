@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from gieok.agent.commands import main
+from gieok.summarizer import Turn
 from gieok.training.evaluation.rouge import KINDS, rouge, rouge_l, tokens
-from gieok.training.evaluation.summary import TurnFacts, facts_report
+from gieok.training.evaluation.summary import TurnFacts, attributed, facts_report
 
 _TEXT = st.lists(st.sampled_from(["Cats", "cat's", "running", "runs,", "#Person1#", "3.5", "a"]))
 
@@ -46,3 +47,9 @@ def test_silence_on_a_fact_scores_nothing():
     rows = [("I row.", "I row."), ("I ski.", ""), ("", ""), ("", ""), ("", ""), ("", "I am.")]
     report = facts_report([TurnFacts("", *row) for row in rows])
     assert (report["rougeL"], report["speaks_on_fact"], report["silent_on_none"]) == (50, 50, 75)
+
+
+def test_a_deed_counts_for_the_speaker_who_told_it():
+    turns = [Turn("Jo", "I bought a kayak."), Turn("Sam", "A kayak! I painted the shed.")]
+    summary = "Jo bought a kayak. Jo painted the shed. Sam has a kayak. Jo and Sam paint."
+    assert attributed(summary, turns) == [True, False]

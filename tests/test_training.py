@@ -39,7 +39,7 @@ def test_chat_training_learns_both_tasks(tiny_decoder, tmp_path, capsys):
     assert after["hits_at_1"] == 100
     assert after["f1"] > before["f1"] + 50
     assert (after["examples"], after["base_model"]) == (5, tiny_decoder)
-    assert ChatModel(tmp_path).network.additions.states.abs().sum() > 0
+    assert ChatModel(tmp_path, full_precision=True).decoder.network.additions.states.abs().sum() > 0
 
 
 def test_a_killed_run_resumes_to_the_same_weights(tiny_gpt2, tmp_path, monkeypatch, capsys):
@@ -88,7 +88,7 @@ def test_full_training_gives_a_whole_model_and_logs(tiny_decoder, tmp_path):
     exchange = read_dialogues(CONVAI2)[0].exchanges[1]
     assert model.base == str(tmp_path)
     assert model.replies([exchange.context], Decoding()) == [exchange.reply]
-    assert model.network.additions.head.any()
+    assert model.decoder.traits.has_head
     assert len((tmp_path / "log.jsonl").read_text().splitlines()) == 60
     boards = b"".join(path.read_bytes() for path in (tmp_path / "tensorboard").iterdir())
     assert boards.count(b"next_utterance") == 60
@@ -103,7 +103,7 @@ def test_training_goes_on_from_an_adapter_and_parts_can_be_left_out(tiny_llama, 
     torch.testing.assert_close(after, before)
     logs = [(run / "log.jsonl").read_text().splitlines() for run in (first, second)]
     assert json.loads(logs[1][0])["language"] < json.loads(logs[0][0])["language"] - 1
-    assert ChatModel(second).base == tiny_llama
+    assert ChatModel(second, full_precision=True).base == tiny_llama
 
 
 def test_short_dialogues_of_one_persona_share_a_pack(tiny_chat):
@@ -116,7 +116,7 @@ def test_the_packed_loss_is_the_loss_of_each_turn_alone(tiny_chat):
     dialogues = [*with_distractors([first], 1, random.Random(0)), second]
     packs = list(pack(dialogues, tiny_chat.prompts))
     assert len({len(part.layout.nodes) for part in packs}) == 2  # so that one is padded
-    losses = TransferTransfo(tiny_chat.network, next_utterance_weight=1)(packs)
+    losses = TransferTransfo(tiny_chat.decoder.network, next_utterance_weight=1)(packs)
     exchanges = [exchange for dialogue in dialogues for exchange in dialogue.exchanges]
     alone = [next(tiny_chat.score([(e.context, (e.reply, *e.distractors))])) for e in exchanges]
     tokens = [loss for scores in alone for loss in scores.token_losses]

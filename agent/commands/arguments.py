@@ -46,6 +46,14 @@ def add_date_order(parser: argparse.ArgumentParser) -> None:
         )
 
 
+def add_precision_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--full-precision",
+        action="store_true",
+        help="run it in torch, in float32: several times slower",
+    )
+
+
 def name_and_count(text: str) -> tuple[str, int | None]:
     """Read NAME or NAME:N."""
     name, _, count = text.rpartition(":")

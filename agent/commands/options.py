@@ -7,7 +7,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from gieok.agent.agent import Agent
-from gieok.agent.commands.arguments import add_defaulted
+from gieok.agent.commands.arguments import add_defaulted, add_precision_option
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.persona import DEFAULT_PERSONA, read_persona
 
@@ -16,6 +16,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", help="chat weights, as a folder or a hub name (default: the shipped ones)"
     )
+    add_precision_option(parser)
     add_defaulted(
         parser,
         ("--beams", int, Decoding.beams, "the width of the search for a reply"),
@@ -76,4 +77,5 @@ def open_agent(options: argparse.Namespace) -> Agent:
         summarizer=options.summarizer,
         judge=options.judge,
         decoding=decoding_of(options),
+        full_precision=options.full_precision,
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from gieok.agent.commands.arguments import add_date_order
+from gieok.agent.commands.arguments import add_date_order, add_precision_option
 from gieok.summarizer import Summarizer
 from gieok.summarizer.files import parsing
 from gieok.summarizer.transcripts import Transcript, parse_transcripts, read_transcripts
@@ -19,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "file", type=Path, metavar="FILE", help="a transcript or a chat export; - reads the pipe"
     )
     add_summary_model_option(parser)
+    add_precision_option(parser)
     parser.add_argument("--json", action="store_true", help="print JSON Lines of id and summary")
     parser.add_argument(
         "--turns",
@@ -33,8 +34,8 @@ def add_summary_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", help="a folder or a hub name (default: the shipped weights)")
 
 
-def summaries_of(transcripts: Sequence[Transcript], model: str | None) -> list[str]:
-    summarizer = Summarizer(model)
+def summaries_of(transcripts: Sequence[Transcript], options: argparse.Namespace) -> list[str]:
+    summarizer = Summarizer(options.model, full_precision=options.full_precision)
     with tqdm(desc="summarizing", unit="part", delay=3, leave=False, disable=None) as bar:
 
         def advance(done: int, total: int) -> None:
@@ -51,7 +52,7 @@ def _run(options: argparse.Namespace) -> None:
             time = turn.time.isoformat() if turn.time else None
             _print_json(speaker=turn.speaker, text=turn.text, time=time)
         return
-    summaries = summaries_of(transcripts, options.model)
+    summaries = summaries_of(transcripts, options)
     for number, (transcript, summary) in enumerate(zip(transcripts, summaries, strict=True), 1):
         if options.json:
             _print_json(id=transcript.id, summary=summary)

@@ -55,6 +55,7 @@ class Memory:
         self._digest = Digest(
             self.store, self._indexes, self._indexer, self._summarizer, self._judge
         )
+        self.on_erasure: Callable[[str], object] = lambda user: None  # to clear a caller's caches
         self._background = Background(lambda *job: bool(self._digest.step(*job)))
         if not background:
             self._background.stop()
@@ -184,6 +185,7 @@ class Memory:
     def _clear_caches(self, user: str) -> None:
         self._indexes.drop(user)
         clear_word_cache()
+        self.on_erasure(user)
 
 
 def kinds_of(kind: Kind | None) -> Sequence[Kind]:

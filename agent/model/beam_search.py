@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
 from gieok.agent.model.copy_filter import CopyFilter
 from gieok.agent.model.decoding import Decoding
+from gieok.agent.model.engines.decoder import Floats
 from gieok.agent.model.prompt import CLS, Context, PromptBuilder, State, Token
 from gieok.agent.model.reader import TreeReader
 from gieok.summarizer.text import asks, one_line
@@ -38,9 +40,11 @@ class BeamSearch:
         self.live = [_Beam((), 0.0, reader.tree.add(prompts.body(context))[-1])]
         self._ended: list[_Beam] = []
 
-    def advance(self, log_probabilities: Tensor) -> None:
+    def advance(self, log_probabilities: Floats) -> None:
         """Extend the live beams by one token, given a row of scores for each."""
-        values, tokens = log_probabilities.topk(_TRIED_PER_BEAM + self._decoding.beams)
+        tried = _TRIED_PER_BEAM + self._decoding.beams
+        tokens = log_probabilities.argpartition(-tried)[:, -tried:]
+        values = np.take_along_axis(log_probabilities, tokens, 1)
         options = [
             (beam.log_probability + value, token, beam)
             for beam, row, ids in zip(self.live, values.tolist(), tokens.tolist(), strict=True)
@@ -58,6 +62,9 @@ class BeamSearch:
                 continue
             [node] = self._reader.tree.add([Token(token, State.AGENT)], beam.node)
             self.live.append(_Beam((*beam.ids, token), score, node))
+            if self._text([token]).endswith((".", "!", "?")):
+                # It may end next, and its score then needs no pass of its own.
+                self._reader.tree.add([CLS], node)
         if self.live and len(self.live[0].ids) >= self._prompts.reply_limit:
             # A reply that was cut short is the last resort.
             for beam in [] if self._ended else self.live:
@@ -72,6 +79,8 @@ class BeamSearch:
         return self._text(shared).rstrip("\ufffd ")
 
     def best(self) -> str:
+        if len(self._ended) == 1:
+            return self._text(self._ended[0].ids)
         scores = self._reader.next_utterance_scores([beam.node for beam in self._ended])
         weight = self._decoding.next_utterance_weight
         # An answer hangs on one or two tokens, and a mean over its length would hide their doubt.
@@ -91,13 +100,16 @@ class BeamSearch:
 
 
 def run_together(
-    searches: Sequence[BeamSearch], reader: TreeReader, banned: Tensor
+    searches: Sequence[BeamSearch], reader: TreeReader, banned: NDArray[np.int64]
 ) -> Iterator[None]:
     """Advance all searches of one tree in the same passes, yielding after each."""
     while active := [search for search in searches if search.live]:
         nodes = [beam.node for search in active for beam in search.live]
-        scores = reader.log_probabilities(nodes).index_fill(1, banned, -math.inf)
-        shares = scores.split_with_sizes([len(search.live) for search in active])
+        scores = reader.log_probabilities(nodes)
+        scores[:, banned] = -math.inf
+        shares = np.split(
+            scores, np.cumsum([len(search.live) for search in active[:-1]], dtype=int)
+        )
         for search, rows in zip(active, shares, strict=True):
             search.advance(rows)
         yield

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
-import torch
-from transformers import AutoModelForCausalLM
+import numpy as np
+from numpy.typing import NDArray
 
 from gieok.agent.model.beam_search import BeamSearch, run_together
 from gieok.agent.model.decoding import Decoding
-from gieok.agent.model.network import ChatNetwork
-from gieok.agent.model.prompt import Context
+from gieok.agent.model.engines.decoder import Decoder
+from gieok.agent.model.prompt import Context, PromptBuilder
 from gieok.agent.model.reader import TreeReader
-from gieok.summarizer.pretrained import default_device, fast_dtype, load_tuned
+from gieok.summarizer.engine import has_cuda
+from gieok.summarizer.hub import base_of, load_tokenizer
 
 SHIPPED = Path(__file__).parent.parent / "weights"
+_PERSONAS_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -29,46 +32,56 @@ class ChatModel:
     def __init__(self, name: str | Path | None = None, *, full_precision: bool = False) -> None:
         """Load the shipped weights, those from `gieok train chat`, or a plain decoder.
 
-        It runs in bfloat16 where the hardware has that, unless `full_precision` is asked for.
+        It runs in int8, or in bfloat16 on CUDA, unless `full_precision` is asked for.
         """
         name = str(SHIPPED if name is None else name)
-        dtype = torch.float32 if full_precision else fast_dtype()
-        decoder, self.base = load_tuned(AutoModelForCausalLM, name, dtype)
-        self.network = ChatNetwork(decoder, self.base)
-        self.network.additions.load(name).to(dtype)
-        self.network.to(default_device()).eval()
-        self.prompts = self.network.prompts
-        self._banned = self._tokens_unfit_for_a_reply(decoder.config.vocab_size)
+        self.base = base_of(name)
+        self.decoder = _load_decoder(name, full_precision)
+        traits = self.decoder.traits
+        self.prompts = PromptBuilder(load_tokenizer(self.base), traits.start_id, traits.window)
+        self._banned = self._tokens_unfit_for_a_reply(traits.vocabulary)
+        self._read_persona = lru_cache(_PERSONAS_KEPT)(
+            lambda persona: TreeReader(self.decoder, self.prompts.persona(persona))
+        )
 
-    def stream(self, context: Context, decoding: Decoding) -> Iterator[str]:
+    def reader(self, context: Context, earlier: TreeReader | None = None) -> TreeReader:
+        """A reader for one reply, with all of its prompt that an `earlier` one has read."""
+        if earlier is None or earlier.persona != self.prompts.persona(context.persona):
+            earlier = self._read_persona(tuple(context.persona))
+        return earlier.pruned(self.prompts.body(context))
+
+    def stream(
+        self, context: Context, decoding: Decoding, reader: TreeReader | None = None
+    ) -> Iterator[str]:
         """Yield each piece of the reply as soon as all surviving candidates share it."""
-        reader = TreeReader(self.network, context.persona)
+        reader = reader or self.reader(context)
         search = BeamSearch(reader, self.prompts, context, decoding)
         sent = ""
         for _ in run_together([search], reader, self._banned):
             text = search.agreed() if search.live else search.best()
+            if not search.live:
+                reader.rest()
             if len(text) > len(sent):
                 yield text[len(sent) :]
                 sent = text
 
     def replies(self, contexts: Sequence[Context], decoding: Decoding) -> list[str]:
         """Reply to several contexts that share a persona, in the same passes."""
-        reader = TreeReader(self.network, contexts[0].persona)
+        reader = self.reader(contexts[0])
         searches = [BeamSearch(reader, self.prompts, context, decoding) for context in contexts]
         for _ in run_together(searches, reader, self._banned):
             pass
         return [search.best() for search in searches]
 
     def score(self, turns: Sequence[tuple[Context, Sequence[str]]]) -> Iterator[Scores]:
-        """Rate each turn's candidates. The turns share a persona.
+        """Rate each turn's candidates.
 
         They are ranked by the next-utterance head or, where there is none, by likelihood.
         """
-        has_head = bool(self.network.additions.head.any())
-        reader = TreeReader(self.network, turns[0][0].persona)
+        has_head, reader = self.decoder.traits.has_head, None
         for context, texts in turns:
+            reader = self.reader(context, reader)
             label = reader.tree.add(self.prompts.body(context))[-1]
-            size = len(reader.tree)
             candidates = [
                 reader.tree.add_candidate(self.prompts.reply(text), label, self.prompts.end_id)
                 for text in texts
@@ -82,10 +95,19 @@ class ChatModel:
             else:
                 ranks = [-loss.mean().item() for loss in losses]
             yield Scores(losses[0].tolist(), ranks)
-            reader.truncate(size)
 
-    def _tokens_unfit_for_a_reply(self, vocabulary: int) -> torch.Tensor:
+    def _tokens_unfit_for_a_reply(self, vocabulary: int) -> NDArray[np.int64]:
         """Special and unused tokens, which decode to nothing, and other ways to break a line."""
         pieces = self.prompts.tokenizer.decode_batch([[id_] for id_ in range(vocabulary)])
         unfit = {id_ for id_, piece in enumerate(pieces) if piece.splitlines() != [piece]}
-        return torch.tensor(sorted(unfit - {self.prompts.end_id}), dtype=torch.long)
+        return np.array(sorted(unfit - {self.prompts.end_id}), np.int64)
+
+
+def _load_decoder(name: str, full_precision: bool) -> Decoder:
+    if full_precision or has_cuda():
+        from gieok.agent.model.engines.in_torch import TorchDecoder
+
+        return TorchDecoder(name, full_precision=full_precision)
+    from gieok.agent.model.engines.int8 import Int8Decoder
+
+    return Int8Decoder(name)

@@ -56,15 +56,21 @@ class ChatNetwork(nn.Module):
     def forward(self, layouts: Sequence[Layout], cache: DynamicCache | None = None) -> Tensor:
         """The final hidden states, a row for each layout. `cache` holds the nodes before them."""
         nodes, visible = (torch.from_numpy(a).to(self.decoder.device) for a in stack(layouts))
+        dtype = self.decoder.get_input_embeddings().weight.dtype
+        mask = torch.where(visible, 0.0, torch.finfo(dtype).min).to(dtype)
+        return self.hidden_states(nodes, mask[:, None], cache)
+
+    def hidden_states(
+        self, nodes: Tensor, mask: Tensor, cache: DynamicCache | None = None
+    ) -> Tensor:
         ids, states, positions = nodes.unbind(-1)
         is_cls = ids == CLS.id
         words = self.decoder.get_input_embeddings()(ids.masked_fill(is_cls, self.prompts.end_id))
         embeddings = words + functional.embedding(states, self.additions.states)
         embeddings = embeddings + is_cls[..., None] * self.additions.cls
-        mask = torch.where(visible, 0.0, torch.finfo(embeddings.dtype).min).to(embeddings.dtype)
         hidden: Tensor = self.decoder.base_model(
             inputs_embeds=embeddings,
-            attention_mask=mask[:, None],
+            attention_mask=mask,
             position_ids=positions,
             cache=cache,
             use_cache=cache is not None,

@@ -1,42 +1,54 @@
 """Run the network over a growing tree, each node once."""
 
 from collections.abc import Sequence
+from copy import copy
+from typing import Self
 
-import torch
-from torch import Tensor
-from transformers import DynamicCache
+import numpy as np
 
-from gieok.agent.model.network import ChatNetwork
+from gieok.agent.model.engines.decoder import Decoder, Floats
+from gieok.agent.model.prompt import Token
 from gieok.agent.model.tree import TokenTree
 
 
 class TreeReader:
-    """Beams and candidates are branches of one tree, so the cache is never copied or reordered."""
+    """Beams and candidates are branches of one tree, so they share the cache of their prefix."""
 
-    def __init__(self, network: ChatNetwork, persona: Sequence[str]) -> None:
-        self._network = network
-        self.tree = TokenTree(network.prompts.persona(persona))
-        self._cache = DynamicCache()
-        self._hidden: list[Tensor] = []
+    def __init__(self, decoder: Decoder, persona: Sequence[Sequence[Token]]) -> None:
+        self._decoder, self.persona = decoder, persona
+        self.tree = TokenTree(persona)
+        self._cache = decoder.new_cache()
+        self._hidden: list[Floats] = []
+        self._scores: list[float] = []
+        self._read([len(self.tree) - 1])
+        self.rest()
 
-    @torch.inference_mode()
-    def log_probabilities(self, nodes: Sequence[int]) -> Tensor:
+    def log_probabilities(self, nodes: Sequence[int]) -> Floats:
         """For each node, a row that scores every token that could follow it."""
-        return self._network.log_probabilities(self._read(nodes)).cpu()
+        self._read(nodes)
+        return self._decoder.log_probabilities(np.stack([self._hidden[node] for node in nodes]))
 
-    @torch.inference_mode()
     def next_utterance_scores(self, nodes: Sequence[int]) -> list[float]:
-        return list(self._network.next_utterance_scores(self._read(nodes)).tolist())
+        self._read(nodes)
+        return [self._scores[node] for node in nodes]
 
-    def truncate(self, size: int) -> None:
-        """Drop branches that are done with, so that later ones need not attend past them."""
-        self.tree.truncate(size)
-        if len(self._hidden) > size:
-            self._cache.crop(size - len(self._hidden))
-            del self._hidden[size:]
+    def rest(self) -> None:
+        self._cache.rest()
 
-    def _read(self, nodes: Sequence[int]) -> Tensor:
+    def pruned(self, tokens: Sequence[Token]) -> Self:
+        """A new reader, with the persona and as much of the start of `tokens` as was read here."""
+        path = [node for node in self.tree.find(tokens) if node < len(self._hidden)]
+        pruned = copy(self)
+        pruned.tree = TokenTree(self.persona)
+        kept = [*range(len(pruned.tree)), *path]
+        pruned.tree.add(tokens[: len(path)])
+        pruned._cache = self._cache.taken(kept)
+        pruned._hidden = [self._hidden[node].copy() for node in kept]
+        pruned._scores = [self._scores[node] for node in kept]
+        return pruned
+
+    def _read(self, nodes: Sequence[int]) -> None:
         if max(nodes) >= len(self._hidden):
-            unread = self.tree.layout(len(self._hidden))
-            self._hidden += self._network([unread], self._cache)[0].unbind()
-        return torch.stack([self._hidden[node] for node in nodes])
+            hidden, scores = self._cache.read(self.tree.layout(len(self._hidden)))
+            self._hidden += list(hidden)
+            self._scores += scores.tolist()

@@ -40,7 +40,7 @@ class TokenTree:
     def __init__(self, persona: Sequence[Sequence[Token]]) -> None:
         self.tokens: list[Token] = []
         self.positions: list[int] = []
-        self._children: dict[tuple[int, Token], int] = {}  # in the order of the nodes
+        self._children: dict[tuple[int, Token], int] = {}
         self._sees = {_NOTHING: 0}  # each node's ancestors and itself, as a set of bits
         self._next_position = {_NOTHING: 0}
         for sentence in persona:
@@ -70,11 +70,14 @@ class TokenTree:
         *path, cls = self.add([*reply, CLS], parent)
         return Candidate([parent, *path], [*(token.id for token in reply), end_id], cls)
 
-    def truncate(self, size: int) -> None:
-        """Drop the nodes that were added since the tree had this size."""
-        del self.tokens[size:], self.positions[size:]
-        while len(self._children) > size:
-            self._children.popitem()
+    def find(self, tokens: Sequence[Token]) -> list[int]:
+        """The nodes of the longest start of `tokens` that is a path from the root."""
+        path = [ROOT]
+        for token in tokens:
+            if (node := self._children.get((path[-1], token))) is None:
+                break
+            path.append(node)
+        return path[1:]
 
     def layout(self, start: int = 0) -> Layout:
         """The nodes from `start` on."""

@@ -14,10 +14,14 @@ _FEWEST_TO_QUANTIZE = 100_000  # smaller weights cost little, and are often the 
 
 def write(folder: Path, name: str, recipe: str) -> None:
     for label, (module, example) in resolve_name(recipe)(name).items():
-        with torch.no_grad():
-            model = openvino.convert_model(module.eval(), example_input=example)
-        _quantize(model)
-        openvino.save_model(model, folder / f"{label}.xml", compress_to_fp16=False)
+        save_graph(module, example, folder / f"{label}.xml")
+
+
+@torch.no_grad()
+def save_graph(module: torch.nn.Module, example: tuple[torch.Tensor, ...], path: Path) -> None:
+    model = openvino.convert_model(module.eval(), example_input=example)
+    _quantize(model)
+    openvino.save_model(model, path, compress_to_fp16=False)
 
 
 def _quantize(model: Any) -> None:

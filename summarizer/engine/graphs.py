@@ -28,7 +28,10 @@ _SETTINGS = {
 def load_graphs(recipe: str, name: str) -> dict[str, Graph]:
     if has_cuda():
         return torch_graphs(recipe, name)
-    folder = converted(name, "gieok.summarizer.engine.convert_graphs:write", recipe)
+    return compiled(converted(name, "gieok.summarizer.engine.convert_graphs:write", recipe))
+
+
+def compiled(folder: Path) -> dict[str, Graph]:
     with loading(str(folder)):
         return {path.stem: _Compiled(path) for path in folder.glob("*.xml")}
 

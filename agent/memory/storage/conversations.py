@@ -3,6 +3,11 @@
 from gieok.agent.memory.records import Edition, Exchange
 from gieok.agent.memory.storage.store import Store
 
+_OPEN = (
+    "FROM turns WHERE user_id = ? AND reply IS NOT NULL "
+    "AND conversation = (SELECT conversation FROM users WHERE id = ?)"
+)
+
 
 class Conversations:
     def __init__(self, store: Store) -> None:
@@ -13,12 +18,16 @@ class Conversations:
         with self._store.reading() as sql:
             edition = self._store.edition(sql, user)
             rows = sql.execute(
-                "SELECT id, text, reply FROM turns WHERE user_id = ? AND reply IS NOT NULL "
-                "AND conversation = (SELECT conversation FROM users WHERE id = ?) "
-                "ORDER BY seq DESC LIMIT ?",
+                f"SELECT id, text, reply {_OPEN} ORDER BY seq DESC LIMIT ?",
                 (edition.user_id, edition.user_id, limit),
             ).fetchall()
         return [Exchange(*row) for row in reversed(rows)], edition
+
+    def length(self, user: str) -> int:
+        """How many answered messages the open conversation has."""
+        with self._store.reading() as sql:
+            user_id, _ = self._store.edition(sql, user)
+            return int(sql.execute(f"SELECT count(*) {_OPEN}", (user_id, user_id)).fetchone()[0])
 
     def reply_to(self, user: str, turn_id: str) -> str | None:
         with self._store.reading() as sql:
@@ -26,15 +35,17 @@ class Conversations:
             row = sql.execute(query, (self._store.edition(sql, user).user_id, turn_id)).fetchone()
         return row[0] if row else None
 
-    def set_reply(self, user: str, turn_id: str, reply: str, written_from: Edition) -> None:
+    def set_reply(self, user: str, turn_id: str, reply: str, written_from: Edition) -> bool:
         """A reply that was under way during a deletion may quote it, and is not kept."""
         with self._store.writing(user) as (sql, edition):
-            if edition == (written_from.user_id or edition.user_id, written_from.number):
+            began_as = (written_from.user_id or edition.user_id, written_from.number)
+            if is_kept := bool(edition.user_id) and edition == began_as:
                 sql.execute(
                     "UPDATE turns SET reply = ? "
                     "WHERE user_id = ? AND id = ? AND reply IS NULL AND edited = 0",
                     (reply.replace("\0", " "), edition.user_id, turn_id),
                 )
+        return is_kept
 
     def open_new(self, user: str) -> None:
         with self._store.writing(user) as (sql, (user_id, _)):

@@ -16,17 +16,10 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="dialogues, such as ConvAI2's")
     add_report_options(parser, "dialogues")
-    add_chat_model(parser)
+    add_model_options(parser)
     parser.add_argument("--no-replies", action="store_true", help="skip generation, and so F1")
     parser.add_argument("--no-memories", action="store_true", help="hide the corpus's memories")
     parser.set_defaults(run=_evaluate_chat)
-
-
-def add_chat_model(parser: argparse.ArgumentParser) -> None:
-    add_model_options(parser)
-    parser.add_argument(
-        "--full-precision", action="store_true", help="float32, even where bfloat16 is faster"
-    )
 
 
 def _evaluate_chat(options: argparse.Namespace) -> None:

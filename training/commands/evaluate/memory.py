@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gieok.agent import Agent, Memory
-from gieok.agent.commands.options import add_memory_model_options, decoding_of
+from gieok.agent.commands.options import add_memory_model_options, add_model_options, decoding_of
 from gieok.agent.memory.models import DEFAULT_EMBEDDER
-from gieok.training.commands.evaluate.chat import add_chat_model, load_model
+from gieok.training.commands.evaluate.chat import load_model
 from gieok.training.commands.evaluate.reports import add_report_options, print_report, recorded
 from gieok.training.corpora.changes import read_changes
 from gieok.training.corpora.locomo import read_conversations
@@ -25,7 +25,7 @@ def configure_memory(parser: argparse.ArgumentParser) -> None:
         help="scripted people",
     )
     add_report_options(parser, "people")
-    add_chat_model(parser)
+    add_model_options(parser)
     add_memory_model_options(parser)
     parser.add_argument(
         "--baseline", action="store_true", help="also prompt the base model with the same memories"

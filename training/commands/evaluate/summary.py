@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gieok.agent.commands.arguments import add_precision_option
 from gieok.agent.commands.summarize import add_summary_model_option, summaries_of
 from gieok.summarizer import FactWriter, InputError
 from gieok.summarizer.transcripts import read_transcripts
@@ -19,6 +20,7 @@ def configure_summary(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="DialogSum, SAMSum, AIHub or CSV")
     add_report_options(parser, "dialogues")
     add_summary_model_option(parser)
+    add_precision_option(parser)
     parser.add_argument("--lead-3", action="store_true", help="score the first three turns")
     parser.set_defaults(run=_evaluate_summary)
 
@@ -41,7 +43,7 @@ def _evaluate_summary(options: argparse.Namespace) -> None:
 
     def results() -> Iterator["Written"]:
         summaries = (
-            map(lead_3, transcripts) if options.lead_3 else summaries_of(transcripts, options.model)
+            map(lead_3, transcripts) if options.lead_3 else summaries_of(transcripts, options)
         )
         yield from map(judged, transcripts, summaries)
 

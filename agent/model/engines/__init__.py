@@ -1,0 +1,1 @@
+"""What runs the chat network: OpenVINO in int8 on a CPU, or torch."""
