@@ -16,7 +16,8 @@ _MOST_FOR_QUESTION = 8
 _MOST_FOR_ADVICE = 3  # given many, the model takes a request for advice for a quiz
 _MOST_FOR_REMARK = 2
 _FLOOR_FOR_MATCH = 0.22
-_FLOOR_FOR_ANSWER = 0.03  # of the judge's probability; the chat model reads past a wrong memory
+_FLOOR_FOR_BEST = 0.4  # of the best memory's probability and match together
+_FLOOR_FOR_ANSWER = 0.05  # of the judge's probability; the chat model reads past a wrong memory
 _PLAIN_MATCH = 0.3  # so near to a question that it is shown whatever the judge says
 _SHORT_TURN_CHARS = 200
 _LIKELIEST = 4
@@ -32,13 +33,15 @@ def related(
     hits = [hit for hit in hits if hit.sources != (turn_id,) and terms(hit.text)]
     of_turns = memory.finder.of_turns([hit.sources[0] for hit in hits], user, kinds_of(kind))
     if query.asks:
-        chances = memory.answers(query.message, hits, user=user)
-        floor = _FLOOR_FOR_MATCH if query.for_advice else _PLAIN_MATCH
+        chances = dict(zip(hits, memory.answers(query.message, hits, user=user), strict=True))
         worth = {
             hit: chance + hit.score
-            for hit, chance in zip(hits, chances, strict=True)
-            if chance >= _FLOOR_FOR_ANSWER or _weight(hit) >= floor
+            for hit, chance in chances.items()
+            if chance >= _FLOOR_FOR_ANSWER or _weight(hit) >= _PLAIN_MATCH
         }
+        # Among twenty memories, one always looks a little like an answer.
+        if all(chances[hit] + _weight(hit) < _FLOOR_FOR_BEST for hit in worth):
+            return []
     else:
         worth = {hit: _weight(hit) for hit in hits if _weight(hit) >= _FLOOR_FOR_MATCH}
     found: dict[int, Hit] = {}

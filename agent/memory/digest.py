@@ -13,7 +13,7 @@ from gieok.agent.memory.storage.hits import hits_by_key, keys_of_turns
 from gieok.agent.memory.storage.store import Store
 from gieok.summarizer.text import terms
 
-SURE_OF_CHANGE = 0.8
+SURE_OF_CHANGE = 0.85
 _TURNS_AT_ONCE = 16
 _RIVALS = 8
 _MOST_TERMS_IN_ONE_FACT = 12
