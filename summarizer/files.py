@@ -41,7 +41,15 @@ def parsing(name: str, kind: str) -> Iterator[None]:
         raise InputError(f"{name} is not UTF-8 text: save it as UTF-8") from error
     except KeyError as error:
         raise InputError(f"{name} is not {kind}: it lacks the field {error}") from error
-    except (ValueError, TypeError, IndexError, AttributeError, RecursionError, csv.Error) as error:
+    except (
+        ValueError,
+        OverflowError,
+        TypeError,
+        IndexError,
+        AttributeError,
+        RecursionError,
+        csv.Error,
+    ) as error:
         raise InputError(f"{name} is not {kind}: {first_line(error)}") from error
 
 

@@ -3,10 +3,12 @@
 import atexit
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _log = logging.getLogger("gieok")
+_SECONDS_OF_QUIET = 0.2  # a streamed reply pauses the work anew for each piece
 
 
 class _InterruptedError(Exception):
@@ -24,6 +26,7 @@ class Background:
         self._waiting: dict[str, None] = {}
         self._running = self._stopped = False
         self._pauses = 0
+        self._resume_at = 0.0
 
     def wake(self, user: str) -> None:
         with self._changed:
@@ -44,6 +47,7 @@ class Background:
         finally:
             with self._changed:
                 self._pauses -= 1
+                self._resume_at = time.monotonic() + _SECONDS_OF_QUIET
                 self._changed.notify_all()
 
     def stop(self) -> None:
@@ -76,7 +80,8 @@ class Background:
 
     def _next_user(self) -> str | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._stopped or not self._pauses)
+            while not self._stopped and (self._pauses or time.monotonic() < self._resume_at):
+                self._changed.wait(None if self._pauses else self._resume_at - time.monotonic())
             if self._waiting and not self._stopped:
                 user = next(iter(self._waiting))
                 del self._waiting[user]

@@ -1,6 +1,6 @@
 """Run an encoder on texts, or on pairs of texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ from gieok.summarizer.engine.graphs import load_graphs
 from gieok.summarizer.hub import base_of, fingerprint, load_tokenizer
 
 _TOKENS_AT_ONCE = 1024  # few, as a search waits for the batch before it
+_MOST_PADDING = 48  # tokens, which cost about as much as another pass
 WINDOW = 256
 
 
@@ -27,15 +28,25 @@ class Encoder:
         ]
         longest_first = sorted(range(len(inputs)), key=lambda index: -len(encodings[index]))
         outputs = []
-        start = 0
-        while start < len(inputs):
-            length = len(encodings[longest_first[start]])
-            batch = longest_first[start : start + _TOKENS_AT_ONCE // length]
-            arrays = np.zeros((2, len(batch), length), np.int64)
+        for batch in _batches(longest_first, [*map(len, encodings)]):
+            arrays = np.zeros((2, len(batch), len(encodings[batch[0]])), np.int64)
             for row, encoding in enumerate(encodings[index] for index in batch):
                 arrays[:, row, : len(encoding)] = encoding.ids, encoding.attention_mask
             outputs.append(self._graph(*arrays)[0])
-            start += len(batch)
         if not outputs:
             return np.zeros(0, np.float32)
         return np.concatenate(outputs)[np.argsort(longest_first)]
+
+
+def _batches(longest_first: Sequence[int], lengths: Sequence[int]) -> Iterator[list[int]]:
+    batch: list[int] = []
+    filled = 0
+    for index in longest_first:
+        size = (len(batch) + 1) * lengths[batch[0] if batch else index]
+        if size > min(_TOKENS_AT_ONCE, filled + lengths[index] + _MOST_PADDING):
+            yield batch
+            batch, filled = [], 0
+        batch.append(index)
+        filled += lengths[index]
+    if batch:
+        yield batch

@@ -41,7 +41,7 @@ def export_lines(memory: Memory, *, user: str) -> Iterator[str]:
 
 
 def is_export(text: str) -> bool:
-    return text.lstrip().startswith(("{", "[")) and bool(_HAS_MARK.search(text))
+    return text.lstrip().startswith(("{", "[", "```")) and bool(_HAS_MARK.search(text))
 
 
 def parse_export(text: str) -> list[StoredTurn]:
@@ -56,7 +56,7 @@ def parse_export(text: str) -> list[StoredTurn]:
 
 
 def _stored(record: dict[str, Any], what: str) -> StoredTurn:
-    if record[_MARK] != _VERSION:
+    if float(record[_MARK]) > _VERSION:
         raise InputError(f"it is from a newer gieok (format {record[_MARK]}): upgrade")
     turn = Turn(
         record["speaker"], record["text"], datetime.fromisoformat(record["time"]), record["id"]
@@ -65,6 +65,8 @@ def _stored(record: dict[str, Any], what: str) -> StoredTurn:
     checked = check_turn(Turn(turn.speaker, "-", turn.time, turn.id) if is_emptied else turn, what)
     check_name(turn.id, f"the id of {what}")
     memories, reply, conversation = record["memories"], record["reply"], record["conversation"]
+    if (stage := record["stage"].strip().upper()) not in Stage.__members__:
+        raise InputError(f"the stage of {what} must be new, summarized or compared")
     if any(memory["kind"] not in KINDS for memory in memories):
         raise InputError(f"{what} has a memory that is neither a turn nor a summary")
     if not (
@@ -77,7 +79,7 @@ def _stored(record: dict[str, Any], what: str) -> StoredTurn:
         [(memory["kind"], _text(memory["text"], f"a memory of {what}")) for memory in memories],
         conversation,
         reply if reply in (None, "") else _text(reply, f"the reply of {what}"),
-        Stage[record["stage"].upper()],
+        Stage[stage],
         bool(record["edited"]),
         {
             position: (str(later[0]), int(later[1]))

@@ -46,6 +46,6 @@ def _conversation(record: dict[str, Any]) -> Conversation:
     for asked in record["qa"]:
         # Some ids are run together, and some name no turn.
         evidence = frozenset(filter(ids.__contains__, _TURN_ID.findall(str(asked["evidence"]))))
-        if evidence and asked["category"] != _UNANSWERABLE:
-            questions.append(Question(asked["question"], asked["category"], evidence))
+        if evidence and (category := int(asked["category"])) != _UNANSWERABLE:
+            questions.append(Question(asked["question"], category, evidence))
     return Conversation(turns, questions)
