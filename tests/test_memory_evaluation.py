@@ -130,7 +130,7 @@ def test_a_tiny_judge_learns_and_serves(save_tiny, tmp_path):
     command = ["train", "judge", str(FIXTURES / "msc_summary.jsonl"), "--base", base, "--full"]
     output = tmp_path / "judge"
     assert (
-        main([*command, "--output", str(output), "--steps", "60", "--learning-rate", "5e-3"]) == 0
+        main([*command, "--output", str(output), "--steps", "400", "--learning-rate", "2e-3"]) == 0
     )
     facts = Judge(str(output)).tell(["I keep bees."])
     unrelated = Judge(str(output)).answers("How deep is the Pacific?", ["I keep bees."])

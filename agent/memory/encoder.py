@@ -11,6 +11,7 @@ from gieok.summarizer.hub import base_of, fingerprint, load_tokenizer
 
 _TOKENS_AT_ONCE = 1024  # few, as a search waits for the batch before it
 _MOST_PADDING = 48  # tokens, which cost about as much as another pass
+_LENGTH_STEP = 8  # the engine is quicker on a shape that it has just seen
 WINDOW = 256
 
 
@@ -29,7 +30,8 @@ class Encoder:
         longest_first = sorted(range(len(inputs)), key=lambda index: -len(encodings[index]))
         outputs = []
         for batch in _batches(longest_first, [*map(len, encodings)]):
-            arrays = np.zeros((2, len(batch), len(encodings[batch[0]])), np.int64)
+            longest = len(encodings[batch[0]])
+            arrays = np.zeros((2, len(batch), longest + -longest % _LENGTH_STEP), np.int64)
             for row, encoding in enumerate(encodings[index] for index in batch):
                 arrays[:, row, : len(encoding)] = encoding.ids, encoding.attention_mask
             outputs.append(self._graph(*arrays)[0])

@@ -14,7 +14,9 @@ from gieok.summarizer.engine.graphs import compiled
 
 TRAITS_FILE = "traits.json"
 _SOURCES = ("gieok.agent.model.network", "gieok.summarizer.engine.convert_graphs")
-_ROOM_STEP = 32  # attention covers a cache's empty room too, and more room takes a copy
+# A pass of another shape than the last takes half as long again, so sizes go up in steps.
+_ROOM_STEP = 96
+_NODES_STEP = 8
 _MOST_NODES_IN_A_STEP = 24  # a longer read, such as a prompt's, gains nothing by sharing its pass
 _MOST_IN_A_PASS = 8
 _UNSEEN = np.float32(-1e9)
@@ -41,7 +43,8 @@ class Int8Decoder:
 
     def run(self, past: Floats, layouts: Sequence[Layout | None]) -> list[Floats]:
         """One pass, with a layout for each row of `past` that is in use."""
-        count, room = max(len(layout.nodes) for layout in layouts if layout), past.shape[3]
+        most, room = max(len(layout.nodes) for layout in layouts if layout), past.shape[3]
+        count = most + -most % _NODES_STEP
         nodes = np.zeros((len(layouts), count, 3), np.int64)
         visible = np.zeros((len(layouts), 1, count, room + count), bool)
         for row, layout in enumerate(layouts):
@@ -63,7 +66,7 @@ class Int8Decoder:
         rows = [cache if cache in layouts else None for cache in self._sharing]
         room = max(cache.size for cache in layouts)
         if not len(layouts) <= len(rows) < len(layouts) + 3 or room > self._shared.shape[3]:
-            self._shared = self.blank(len(layouts), _room_for(room) + _ROOM_STEP)
+            self._shared = self.blank(len(layouts), _room_for(room))
             rows = [None] * len(layouts)
         for cache in layouts:
             if cache not in rows:
