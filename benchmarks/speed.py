@@ -112,7 +112,7 @@ def replies(options):
             times["reply tokens"].append(length)
 
         untimed, done = iter(said[TIMED:]), 0
-        for point in (1, 20, 200):
+        for point in options.points:
             times = defaultdict(list)
             for _ in range(point - 2 - done):
                 agent.reply(next(untimed), user="0")
@@ -226,6 +226,7 @@ def main():
     parser.add_argument("--work", type=Path, required=True, help="keeps the peers' models")
     parser.add_argument("--llama-server", default="llama-server")
     parser.add_argument("--turns", type=int, default=1000, help="of the part `ram`")
+    parser.add_argument("--points", type=int, nargs="+", default=[1, 20, 200], help="of `replies`")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
