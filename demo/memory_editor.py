@@ -47,14 +47,14 @@ def build_editor(memory: Memory, user: gr.Textbox, tab: gr.Tab) -> list[Any]:
         return ""
 
     texts = gr.State({})
-    query = gr.Textbox(label="Search", placeholder="All, the latest first", submit_btn=True)
+    query = gr.Textbox("", label="Search", placeholder="All, the latest first", submit_btn=True)
     listed = gr.Radio(label="Memories", elem_id="stored")
-    text = gr.Textbox(label="Text")
+    text = gr.Textbox("", label="Text")
     with gr.Row():
         adding, saving = gr.Button("Add as new"), gr.Button("Save edit")
         deleting = gr.Button("Delete", variant="stop")
     with gr.Accordion("Forget everything", open=False):
-        typed = gr.Textbox(label="Type the name to confirm", info="This cannot be undone.")
+        typed = gr.Textbox("", label="Type the name to confirm", info="This cannot be undone.")
         forgetting = gr.Button("Forget me", variant="stop")
 
     listed.input(lambda texts, id_: texts.get(id_, ""), [texts, listed], text)

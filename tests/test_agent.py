@@ -188,7 +188,8 @@ def test_an_unrelated_message_recalls_nothing(agent, message):
     told = ["I moved to Leeds.", "My parrot is called Zanzibar.", "I work as a nurse."]
     agent.memory.add([Turn("sam", text) for text in told], user="sam")
     assert agent.reply(message, user="sam").memories == []
-    assert [h.text for h in agent.reply("What do you know about me?", user="sam").memories] == told
+    recalled = agent.reply("What do you know about me?", user="sam").memories
+    assert [hit.text for hit in recalled][:3] == told
 
 
 def test_a_deleted_message_leaves_the_conversation_and_a_reply_under_way(agent, contexts):

@@ -62,7 +62,7 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def test_the_demo_remembers_across_a_restart(browser, store):
+def test_the_demo_remembers_across_a_restart(browser, store, capfd):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     mine, theirs, outside = browser.new_context(), browser.new_context(), []
@@ -119,7 +119,10 @@ def test_the_demo_remembers_across_a_restart(browser, store):
         page.get_by_text("Forget everything").click()
         press(page, "Forget me")
         expect(page.get_by_text("type the user's name")).to_be_visible()
-        page.get_by_label("Type the name").fill(page.get_by_label("User").input_value())
+        page.get_by_label("Type the name").fill(
+            page.get_by_role("textbox", name="User").input_value()
+        )
         press(page, "Forget me")
         expect(stored).to_contain_text("There are none.")
     assert outside == []
+    assert "Traceback" not in capfd.readouterr().err

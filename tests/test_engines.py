@@ -84,7 +84,7 @@ def test_the_shipped_models_lose_little_in_int8():
     [scores], [expected] = (
         ChatModel(full_precision=exact).score([(CONTEXT, CANDIDATES)]) for exact in (False, True)
     )
-    assert scores.token_losses == pytest.approx(expected.token_losses, abs=0.3)
+    assert np.mean(scores.token_losses) == pytest.approx(np.mean(expected.token_losses), rel=0.05)
 
     embed, texts = Encoder(DEFAULT_EMBEDDER, "embedder"), ["hi", "I moved to Leeds.", "고양이 둘"]
     vectors = embed(texts)

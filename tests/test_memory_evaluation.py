@@ -10,9 +10,11 @@ from conftest import FIXTURES
 from gieok.agent.commands import main
 from gieok.agent.memory.judge import Judge
 from gieok.summarizer.text import words
+from gieok.training import train_judge
 from gieok.training.corpora.changes import read_changes
 from gieok.training.evaluation import changes
 from gieok.training.evaluation.people import BUILT_IN, Question, read_people
+from gieok.training.lessons import pairs
 from gieok.training.lessons.pairs import built_in_changes
 
 
@@ -124,13 +126,28 @@ def test_the_judge_is_not_taught_the_changes_that_measure_it():
     assert texts(measured) & texts(built_in_changes()) == set()
 
 
-def test_a_tiny_judge_learns_and_serves(save_tiny, tmp_path):
+def test_a_tiny_judge_learns_and_serves(save_tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(train_judge, "_DRAWS", 1)
+    monkeypatch.setattr(pairs, "_NEWS", 100)
     sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "num_labels": 1}
     base = save_tiny(transformers.BertForSequenceClassification, intermediate_size=32, **sizes)
     command = ["train", "judge", str(FIXTURES / "msc_summary.jsonl"), "--base", base, "--full"]
     output = tmp_path / "judge"
     assert (
-        main([*command, "--output", str(output), "--steps", "400", "--learning-rate", "2e-3"]) == 0
+        main(
+            [
+                *command,
+                "--output",
+                str(output),
+                "--steps",
+                "400",
+                "--save-every",
+                "400",
+                "--learning-rate",
+                "2e-3",
+            ]
+        )
+        == 0
     )
     facts = Judge(str(output)).tell(["I keep bees."])
     unrelated = Judge(str(output)).answers("How deep is the Pacific?", ["I keep bees."])

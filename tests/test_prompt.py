@@ -60,5 +60,4 @@ def test_a_tree_shares_prefixes_and_persona_positions():
     assert tree.positions == [0, 1, 2, 1, 3, 4, 4]
     rows = ["".join(str(int(seen)) for seen in row) for row in stack([tree.layout()])[1][0]]
     assert rows == ["1000000", "1100000", "1110000", "1001000", "1111100", "1111110", "1111101"]
-    tree.truncate(5)
-    assert tree.add([x, z]) == [4, 5]
+    assert (tree.find([x, z, y]), tree.find([y])) == ([4, 6], [])

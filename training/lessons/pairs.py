@@ -10,11 +10,13 @@ from gieok.summarizer.text import asks, has_hangul, in_first_person, terms, word
 from gieok.training.corpora.changes import Change, read_changes
 from gieok.training.lessons.material import Entry, load_material
 from gieok.training.lessons.questions import as_typed
+from gieok.training.lessons.wording import fill
 
 Labelled = tuple[Pair, bool]
 _DATA = Path(__file__).parent / "data"
 _WRITTEN_REPEATS = 2  # the written changes hold the hard cases
 _FACTS = 2500
+_NEWS = 9000
 
 
 def built_in_changes() -> list[Change]:
@@ -25,7 +27,8 @@ class PairWriter:
     def __init__(self, rng: random.Random) -> None:
         material = load_material()
         self._rng, self._lives = rng, material.lives
-        self._chats = material.chats
+        self._material, self._chats = material, material.chats
+        self._news = tomllib.loads((_DATA / "news.toml").read_text("utf-8"))["subject"]
         self._questions = tomllib.loads((_DATA / "questions.toml").read_text("utf-8"))
         messages = [message for chat in material.chats for message in chat["turns"][::2]]
         self._talk = [message for message in messages if not asks(message)]
@@ -43,6 +46,7 @@ class PairWriter:
             others = korean if has_hangul(change.later) else self._talk
             drawn.append(Change(change.earlier, self._rng.choice(others), False))
         drawn += [change for life in self._lives for change in self._changes(life["told"])]
+        drawn += [change for _ in range(_NEWS) for change in self._plain_news()]
         labelled = [(change_pair(c.earlier, self._padded(c.later)), c.replaces) for c in drawn]
         labelled += [pair for life in self._lives for pair in self._answers(life["told"])]
         labelled += [pair for chat in self._chats for pair in self._uses(chat)]
@@ -51,6 +55,34 @@ class PairWriter:
         labelled += [(fact_pair(text), True) for text in self._rng.sample(facts, _FACTS)]
         small_talk = [text for text in self._filler if not terms(text)] + self._small_talk
         return labelled + [(fact_pair(text), False) for text in small_talk]
+
+    def _plain_news(self) -> Iterator[Change]:
+        """Elsewhere "moved" and "new job" mostly mislead, and the judge would learn only that."""
+        rng, subject = self._rng, self._rng.choice(self._news[:2] + self._news)
+
+        def told(about: Entry, key: str, value: str) -> str:
+            others = {
+                pool: self._material.value(pool, rng) for pool in ("name", "relative", "pet_name")
+            }
+            text = fill(rng.choice(about[key]), x=value, **others)
+            return text.lower().rstrip(".!") if rng.random() < 0.25 else text
+
+        old, new = (self._material.value(subject["values"], rng) for _ in range(2))
+        earlier, other = told(subject, "states", old), rng.choice(self._news)
+        yield Change(earlier, told(subject, "near", new), False)
+        if subject["news"]:
+            yield Change(earlier, told(subject, "news", new), new != old)
+        # A new employer may or may not be a new job.
+        is_apart = {str(about["values"]) for about in (subject, other)} != {"job", "company"}
+        if (
+            other is not subject
+            and other["news"]
+            and is_apart
+            and has_hangul(earlier) == has_hangul(other["news"][0])
+        ):
+            yield Change(
+                earlier, told(other, "news", self._material.value(other["values"], rng)), False
+            )
 
     def _uses(self, chat: Entry) -> Iterator[Labelled]:
         """A memory bears on a question whose reply draws on it, as good advice does."""
