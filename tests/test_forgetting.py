@@ -57,7 +57,7 @@ def test_a_deleted_turn_takes_its_summaries_and_no_retry_brings_it_back(summariz
     summarized.delete(id_of(summarized, TURNS[0].text), user="sam")
     summarized.add(TURNS, user="sam")
     summarized.summarize(user="sam")
-    assert texts(summarized) == ["So: I moved to Leeds.", "I moved to Leeds."]
+    assert texts(summarized) == ["I moved to Leeds.", "So: I moved to Leeds."]
     assert not holds(summarized, "Zanzibar")
     assert "My parrot is green." in texts(summarized, "al")
 
@@ -133,7 +133,7 @@ def test_a_summary_under_way_cannot_bring_it_back(memory, summarizer, holds, how
     assert holds(memory, "So: A fresh start.")
     assert not holds(memory, "Zanzibar")
     assert holds(memory, "Leeds") == (how != "forget")
-    assert texts(memory, "al") == ["So: My parrot is green.", "My parrot is green."]
+    assert texts(memory, "al") == ["My parrot is green.", "So: My parrot is green."]
 
 
 def test_another_connection_sees_each_change(summarized, any_store):
