@@ -96,9 +96,9 @@ def test_news_in_view_comes_after_the_fact_that_it_replaces(agent, contexts):
     assert [memory.text for memory in quiz.memories if memory.text in (old, new)] == [old, new]
 
 
-@pytest.mark.parametrize("query", ["my trade", "name of my trade", "i earn a living doing what"])
+@pytest.mark.parametrize("query", ["my trade", "nature of my work", "i earn a living doing what"])
 def test_a_terse_query_is_a_question(agent, query):
-    agent.memory.add([Turn("sam", "I repair lifts in office towers.")], user="sam")
+    agent.memory.add([Turn("sam", "Spent all day repairing lifts.")], user="sam")
     assert [hit.kind for hit in agent.reply(query, user="sam").memories][:1] == ["turn"]
 
 
