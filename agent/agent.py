@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -110,8 +111,7 @@ class Agent:
             check_name(id, "the message id")
         sentences = self.persona if persona is None else persona_sentences(persona)
         with self.memory.summaries_paused():
-            in_view = exchanges_in_view(self._conversations.length(user))
-            exchanges, edition = self._conversations.latest(user, in_view)
+            exchanges, edition = self._conversations.latest(user, exchanges_in_view)
             context, memories = self._context(sentences, message, exchanges, user, id)
             turn = Turn(speaker=user, text=message, id=id)
             [turn_id] = self.memory.add([turn], user=user, in_conversation=True)
@@ -120,7 +120,7 @@ class Agent:
     def history(self, *, user: str, limit: int = 100) -> list[Exchange]:
         """The latest exchanges of the open conversation, oldest first."""
         check_name(user, "the user")
-        return self._conversations.latest(user, min(check_count(limit, "the limit"), 2**62))[0]
+        return self._conversations.latest(user, partial(min, check_count(limit, "the limit")))[0]
 
     def new_conversation(self, *, user: str) -> None:
         """Close the user's conversation at once. What was said in it stays in memory."""

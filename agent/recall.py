@@ -31,7 +31,6 @@ def related(
         return []
     hits = memory.search(query.message, user=user, k=_SEARCHED, kind=kind, questions=False)
     hits = [hit for hit in hits if hit.sources != (turn_id,) and terms(hit.text)]
-    of_turns = memory.finder.of_turns([hit.sources[0] for hit in hits], user, kinds_of(kind))
     if query.asks:
         chances = dict(zip(hits, memory.answers(query.message, hits, user=user), strict=True))
         worth = {
@@ -44,9 +43,13 @@ def related(
             return []
     else:
         worth = {hit: _weight(hit) for hit in hits if _weight(hit) >= _FLOOR_FOR_MATCH}
+    of_turns = memory.finder.of_turns([hit.sources[0] for hit in worth], user, kinds_of(kind))
     found: dict[int, Hit] = {}
     for hit in sorted(worth, key=worth.__getitem__, reverse=True):
-        for shown in (*_successors(hit, hits), *_with_its_turn(hit, of_turns)):
+        for shown in (
+            *memory.finder.current(hit, user, kinds_of(kind)),
+            *_with_its_turn(hit, of_turns),
+        ):
             found.setdefault(shown.id, shown)
     return list(found.values())
 
@@ -101,15 +104,6 @@ def as_recalled(hits: Sequence[Hit], message: str) -> list[Recalled]:
         Recalled(hit.text if hit.time.date() == today else hit.dated_text, speaker(hit))
         for hit in hits
     ]
-
-
-def _successors(hit: Hit, hits: Sequence[Hit]) -> list[Hit]:
-    """A search puts the memory that holds today before one that it replaced."""
-    by_id = {other.id: other for other in hits}
-    chain: list[Hit] = []
-    while (later := by_id.get(hit.replaced_by or 0)) and later not in chain:
-        chain.insert(0, hit := later)
-    return chain
 
 
 def _with_its_turn(hit: Hit, of_turns: Mapping[str, Sequence[Hit]]) -> list[Hit]:

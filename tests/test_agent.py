@@ -220,3 +220,18 @@ def test_a_turn_reads_only_what_the_one_before_did_not(agent, monkeypatch):
     assert starts[:6] == sorted(set(starts[:6]))
     assert starts[6] < starts[5]  # the oldest exchanges left the prompt
     assert starts[8] == starts[0]
+
+
+def test_a_fact_that_changed_twice_comes_with_the_one_that_holds(agent, monkeypatch):
+    told = ["My home is in Hull.", "My home is in Oslo.", "Settled down by Lake Como."]
+    agent.memory.add([Turn("sam", text) for text in told], user="sam")
+    first, second, third = sorted(hit.id for hit in agent.memory.list(user="sam"))
+    with agent.memory.store.writing("sam") as (sql, _):
+        query = "UPDATE memories SET replaced_by = ? WHERE id = ?"
+        sql.executemany(query, [(second, first), (third, second)])
+    search = agent.memory.search
+    monkeypatch.setattr(
+        agent.memory, "search", lambda *a, **k: [h for h in search(*a, **k) if h.id == first]
+    )
+    shown = agent.reply("Is my home in Hull?", user="sam").memories
+    assert [hit.text for hit in shown] == [told[0], told[2]]

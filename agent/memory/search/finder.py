@@ -7,7 +7,7 @@ from datetime import date
 from gieok.agent.memory.dates import periods_in
 from gieok.agent.memory.entries import Indexer
 from gieok.agent.memory.records import Hit, Kind
-from gieok.agent.memory.search.index import Wanted, Weights
+from gieok.agent.memory.search.index import Wanted
 from gieok.agent.memory.search.indexes import Indexes
 from gieok.agent.memory.storage.hits import current_key, hits_by_key, keys_of_turns
 from gieok.agent.memory.storage.store import Store
@@ -17,7 +17,6 @@ from gieok.summarizer.text import in_first_person, terms
 class Finder:
     def __init__(self, store: Store, indexes: Indexes, indexer: Indexer) -> None:
         self._store, self._indexes, self._indexer = store, indexes, indexer
-        self.weights = Weights()
 
     def search(
         self, query: str, user: str, count: int, kinds: Collection[Kind], questions: bool
@@ -33,18 +32,25 @@ class Finder:
             wanted = Wanted(
                 vector, terms(rest) or terms(query), speakers, own, periods, kinds, questions
             )
-            ranked = index.ranked(wanted, count, self.weights)
-        found: dict[int, Hit] = {}
+            ranked = index.ranked(wanted, count)
         # The text comes from the store, so a hit is never one that was deleted meanwhile.
         with self._store.reading() as sql:
             hits = hits_by_key(sql, user_id, [row.key for row in ranked], kinds)
-            for key, score, match in (row for row in ranked if row.key in hits):
-                chain = {key: hits[key]}
-                if (later := hits[key].replaced_by) is not None:
-                    chain = hits_by_key(sql, user_id, [current_key(sql, later)], kinds) | chain
-                for link, hit in chain.items():
-                    found.setdefault(link, replace(hit, score=score, match=match))
+        found: dict[int, Hit] = {}
+        for key, score, match in (row for row in ranked if row.key in hits):
+            hit = replace(hits[key], score=score, match=match)
+            for link in (*self.current(hit, user, kinds), hit):
+                found.setdefault(link.id, link)
         return list(found.values())[:count]
+
+    def current(self, hit: Hit, user: str, kinds: Collection[Kind]) -> list[Hit]:
+        """The memory that holds today in place of this one, if it was replaced."""
+        if hit.replaced_by is None:
+            return []
+        with self._store.reading() as sql:
+            user_id, _ = self._store.edition(sql, user)
+            found = hits_by_key(sql, user_id, [current_key(sql, hit.replaced_by)], kinds)
+        return [replace(later, score=hit.score, match=hit.match) for later in found.values()]
 
     def in_first_person(self, query: str, user: str) -> str:
         with self._indexes.current(user) as current:

@@ -1,7 +1,6 @@
 """One user's index: a row for each distinct memory, and the ranking of the rows."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -33,7 +32,6 @@ _COLUMNS = {
 }
 
 
-@dataclass(frozen=True)
 class Weights:
     """What each kind of evidence adds to a score."""
 
@@ -100,17 +98,17 @@ class UserIndex:
             if (latest[-1], latest[0]) > (columns["time"][row], columns["place"][row]):
                 columns["place"][row], columns["day"][row], columns["time"][row] = latest
 
-    def ranked(self, wanted: Wanted, count: int, weights: Weights) -> list[Ranked]:
+    def ranked(self, wanted: Wanted, count: int) -> list[Ranked]:
         """The best rows, and among equals the latest."""
         columns, places = self._columns, self._columns["place"]
         of_kind = (columns["kinds"] & _bits(wanted.kinds)) > 0
         allowed = of_kind if wanted.questions else of_kind & columns["tells"]
-        keywords = weights.keywords * self._keywords.scores(wanted.terms)
-        named = self._named(wanted, weights)
+        keywords = Weights.keywords * self._keywords.scores(wanted.terms)
+        named = self._named(wanted)
 
         def matches(rows: Rows) -> Vectors:
             cosines = (self._vectors.at(rows) @ wanted.vector).clip(0, 1)
-            both: Vectors = weights.meaning * cosines + keywords[rows]
+            both: Vectors = Weights.meaning * cosines + keywords[rows]
             return both
 
         rows = self._shortlist(wanted.vector, keywords + named, allowed, max(SHORTLIST, 2 * count))
@@ -125,8 +123,8 @@ class UserIndex:
 
         # A question lends its match to the answer, so it is left out only now.
         beside = self._beside(places[rows], match * of_kind[rows])
-        score = match + named[rows] + weights.neighbour * beside
-        score += weights.length * np.log1p(self._keywords.lengths[rows])
+        score = match + named[rows] + Weights.neighbour * beside
+        score += Weights.length * np.log1p(self._keywords.lengths[rows])
         rows, score, match = (column[allowed[rows]] for column in (rows, score, match))
         order = np.lexsort((rows, -score))
         is_first = np.zeros(len(rows), bool)
@@ -166,17 +164,17 @@ class UserIndex:
         others = np.where(allowed, others, -1)
         return np.union1d(self._vectors.nearest(vector, size), _top(others, size))
 
-    def _named(self, wanted: Wanted, weights: Weights) -> Vectors:
+    def _named(self, wanted: Wanted) -> Vectors:
         """What each row gets for the speaker and the days that the query names."""
         columns = self._columns
         is_speaker = columns["own"] & wanted.own
         for speaker in wanted.speakers:
             is_speaker |= columns["speaker"] == speaker
-        named: Vectors = is_speaker * np.float32(weights.speaker)
+        named: Vectors = is_speaker * np.float32(Weights.speaker)
         for first, last in wanted.periods:
             days = np.stack([columns["day"], columns["meant_day"]])
             days = days % 10_000 if last < 10_000 else days
-            named += ((first <= days) & (days <= last)).any(0) * np.float32(weights.date)
+            named += ((first <= days) & (days <= last)).any(0) * np.float32(Weights.date)
         return named
 
     def _beside(self, places: Rows, match: Vectors) -> Vectors:

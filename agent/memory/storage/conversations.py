@@ -1,5 +1,7 @@
 """The agent's replies, and the open conversation."""
 
+from collections.abc import Callable
+
 from gieok.agent.memory.records import Edition, Exchange
 from gieok.agent.memory.storage.store import Store
 
@@ -13,21 +15,18 @@ class Conversations:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def latest(self, user: str, limit: int) -> tuple[list[Exchange], Edition]:
-        """The latest answered messages of the open conversation, oldest first."""
+    def latest(self, user: str, limit: Callable[[int], int]) -> tuple[list[Exchange], Edition]:
+        """The open conversation's latest answered messages, oldest first.
+
+        `limit` says how many, given how many there are.
+        """
         with self._store.reading() as sql:
             edition = self._store.edition(sql, user)
-            rows = sql.execute(
-                f"SELECT id, text, reply {_OPEN} ORDER BY seq DESC LIMIT ?",
-                (edition.user_id, edition.user_id, limit),
-            ).fetchall()
+            own = (edition.user_id, edition.user_id)
+            [count] = sql.execute(f"SELECT count(*) {_OPEN}", own).fetchone()
+            query = f"SELECT id, text, reply {_OPEN} ORDER BY seq DESC LIMIT ?"
+            rows = sql.execute(query, (*own, limit(count))).fetchall()
         return [Exchange(*row) for row in reversed(rows)], edition
-
-    def length(self, user: str) -> int:
-        """How many answered messages the open conversation has."""
-        with self._store.reading() as sql:
-            user_id, _ = self._store.edition(sql, user)
-            return int(sql.execute(f"SELECT count(*) {_OPEN}", (user_id, user_id)).fetchone()[0])
 
     def reply_to(self, user: str, turn_id: str) -> str | None:
         with self._store.reading() as sql:

@@ -65,5 +65,5 @@ def current_key(sql: Sql, memory_id: int) -> int:
     while following is not None and following not in seen:
         seen.add(following)
         query = "SELECT key, replaced_by FROM memories WHERE id = ?"
-        key, following = sql.execute(query, (following,)).fetchone()
+        key, following = sql.execute(query, (following,)).fetchone() or (0, None)  # just deleted
     return key
