@@ -4,17 +4,21 @@ A recipe is a function from a model's name to its graphs: for each label, a torc
 example inputs. It is named as `module:function`, so that torch is imported only where it runs.
 """
 
+import mmap
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from gieok.summarizer.engine import has_cuda, thread_count
 from gieok.summarizer.engine.cache import converted
+from gieok.summarizer.errors import ModelError, first_line
 from gieok.summarizer.hub import loading
 
 Graph = Callable[..., list[NDArray[Any]]]
@@ -32,8 +36,7 @@ def load_graphs(recipe: str, name: str) -> dict[str, Graph]:
 
 
 def compiled(folder: Path) -> dict[str, Graph]:
-    with loading(str(folder)):
-        return {path.stem: _Compiled(path) for path in folder.glob("*.xml")}
+    return {path.stem: _Compiled(path) for path in folder.glob("*.xml")}
 
 
 def torch_graphs(recipe: str, name: str) -> dict[str, Graph]:
@@ -59,11 +62,37 @@ def _core() -> Any:
 
 
 class _Compiled:
+    """It is compiled on another thread, while the caller goes on to load the next model."""
+
     def __init__(self, path: Path) -> None:
-        settings = _SETTINGS | {"INFERENCE_NUM_THREADS": thread_count()}
-        self._request = _core().compile_model(path, "CPU", settings).create_infer_request()
-        self._lock = threading.Lock()
+        self._path, self._lock, self._has_run = path, threading.Lock(), False
+        with loading(str(path.parent)), path.with_suffix(".bin").open("rb") as file:
+            self._weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+            core = _core()
+        self._request: Future[Any] = Future()
+        threading.Thread(target=self._compile, args=[core], daemon=False).start()
 
     def __call__(self, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
+        request = self._request.result()
         with self._lock:
-            return list(self._request.infer(arrays, share_inputs=True).to_tuple())
+            outputs = request.infer(arrays, share_inputs=True).to_tuple()
+            if not self._has_run and hasattr(mmap, "MADV_DONTNEED"):
+                # The engine has made its own copy of the matrices, in the order that it reads them.
+                self._weights.madvise(mmap.MADV_DONTNEED)
+            self._has_run = True
+        return list(outputs)
+
+    def _compile(self, core: Any) -> None:
+        import openvino
+
+        settings = _SETTINGS | {"INFERENCE_NUM_THREADS": thread_count()}
+        try:
+            weights = openvino.Tensor(np.frombuffer(self._weights, np.uint8), shared_memory=True)
+            model = core.read_model(self._path.read_text("utf-8"), weights)
+            compiled = core.compile_model(model, "CPU", settings)
+            self._request.set_result(compiled.create_infer_request())
+        except Exception as error:
+            cause = (
+                f"cannot load {self._path}: {first_line(error)}. Delete its folder to convert anew"
+            )
+            self._request.set_exception(ModelError(cause))
