@@ -45,8 +45,13 @@ def measure_turns(
                 bar.update(len(turns))
 
 
-def without_memories(dialogue: Dialogue) -> Dialogue:
-    exchanges = [replace(e, context=replace(e.context, memories=())) for e in dialogue.exchanges]
+def stripped(dialogue: Dialogue, *, memories: bool, distractors: bool) -> Dialogue:
+    """Without the parts that are marked True."""
+    exchanges = list(dialogue.exchanges)
+    if memories:
+        exchanges = [replace(e, context=replace(e.context, memories=())) for e in exchanges]
+    if distractors:
+        exchanges = [replace(e, distractors=()) for e in exchanges]
     return replace(dialogue, exchanges=tuple(exchanges))
 
 

@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_report_options(parser, "dialogues")
     add_model_options(parser)
     parser.add_argument("--no-replies", action="store_true", help="skip generation, and so F1")
+    parser.add_argument("--no-ranking", action="store_true", help="skip candidates, and so Hits@1")
     parser.add_argument("--no-memories", action="store_true", help="hide the corpus's memories")
     parser.set_defaults(run=_evaluate_chat)
 
@@ -29,10 +30,12 @@ def _evaluate_chat(options: argparse.Namespace) -> None:
     decoding = None if options.no_replies else decoding_of(options)
     model = load_model(options)
 
-    from gieok.training.evaluation.chat import chat_report, measure_turns, without_memories
+    from gieok.training.evaluation.chat import chat_report, measure_turns, stripped
 
-    if options.no_memories:
-        dialogues = list(map(without_memories, dialogues))
+    dialogues = [
+        stripped(dialogue, memories=options.no_memories, distractors=options.no_ranking)
+        for dialogue in dialogues
+    ]
     results = recorded(measure_turns(model, dialogues, decoding), options)
     print_report({**chat_report(results), "base_model": model.base}, options.json)
 
