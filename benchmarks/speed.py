@@ -51,10 +51,18 @@ def seconds(work, *arguments, **options):
     return time.perf_counter() - start
 
 
+def peak_mb():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+
+
 def messages(options):
     """Each turn's last two sentences, which are about as long as a typed message."""
     turns = read_conversations(options.locomo)[0].turns
     return [" ".join(sentences(turn.text)[-2:]) for turn in turns]
+
+
+def short_messages(options):
+    return [sentences(message)[-1] for message in messages(options)]
 
 
 @contextmanager
@@ -73,9 +81,8 @@ def remembering(options):
         TemporaryDirectory() as folder,
         Agent(DEFAULT_PERSONA, shutil.copy(filled, folder)) as agent,
     ):
-        for user in range(USERS):
-            agent.reply("Hello!", user=str(user))
-            agent.end_session(user=str(user))
+        agent.reply("Do you remember me?", user="warming up")
+        agent.end_session(user="warming up")
         yield agent
 
 
@@ -159,21 +166,23 @@ def background(options):
 
 
 def users(options):
-    said = messages(options)
+    long, short = messages(options), short_messages(options)
 
     def chat(user):
         own = said[user * TIMED : (user + 1) * TIMED]
-        return [seconds(agent.reply, message, user=str(user)) for message in own]
+        return [seconds(agent.reply, message, user=f"{prefix}{user}") for message in own]
 
-    with remembering(options) as agent, agent.memory.summaries_paused():
-        alone = seconds(lambda: [*map(chat, range(USERS))])
-    with remembering(options) as agent, agent.memory.summaries_paused():
-        start = time.perf_counter()
-        with ThreadPoolExecutor(USERS) as pool:
-            waits = [wait for user in pool.map(chat, range(USERS)) for wait in user]
-        together = time.perf_counter() - start
-    rates = {"one user": len(waits) / alone, f"{USERS} users": len(waits) / together}
-    yield "replies a second", rates | {"median wait": median(waits), "longest wait": max(waits)}
+    for title, said, prefix in (("full memories", long, ""), ("new users", short, "new ")):  # noqa: B007
+        with remembering(options) as agent, agent.memory.summaries_paused():
+            alone = seconds(lambda: [*map(chat, range(USERS))])
+        with remembering(options) as agent, agent.memory.summaries_paused():
+            start = time.perf_counter()
+            with ThreadPoolExecutor(USERS) as pool:
+                waits = [wait for user in pool.map(chat, range(USERS)) for wait in user]
+            together = time.perf_counter() - start
+        row = {"one user": len(waits) / alone, f"{USERS} users": len(waits) / together}
+        row |= {"median wait": median(waits), "longest wait": max(waits)}
+        yield f"replies a second, {title}", row
 
 
 def start_up(options):
@@ -195,14 +204,14 @@ def start_up(options):
 
 
 def ram(options):
-    said, sizes = messages(options) * 3, {}
+    said, sizes = short_messages(options) * 3, {}
     with remembering(options) as agent:
         for number, message in enumerate(said[: options.turns], 1):
             agent.reply(message, user="0")
             if number % (options.turns // 5) == 0:
                 agent.memory.summarize(user="0")
                 sizes[f"turn {number}"] = psutil.Process().memory_info().rss / 1e6
-    yield "RAM MB", sizes | {"peak": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3}
+    yield "RAM MB", sizes | {"peak": peak_mb()}
 
 
 def summaries(options):

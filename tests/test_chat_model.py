@@ -145,3 +145,13 @@ def test_a_folder_without_a_model_is_refused(tmp_path):
 def test_bad_decoding_settings(setting):
     with pytest.raises(InputError):
         Decoding(**setting)
+
+
+@pytest.mark.parametrize(("chance", "steps"), [(0.1, 2), (0.45, 5)])
+def test_the_search_stops_once_no_live_beam_can_win(tiny_chat, chance, steps):
+    follows = {":": {"bees": 1 - chance, "my": chance}, "my": {"boat": 1}, "boat": {"again": 1}}
+    follows["again"] = {"soup": 1}
+    reader = ScriptedReader(tiny_chat.prompts, follows, {})
+    search = BeamSearch(reader, tiny_chat.prompts, FIRST, Decoding())
+    assert len(list(run_together([search], reader, np.array([0])))) == steps
+    assert search.best() == ("bees" if steps == 2 else "my boat again soup")

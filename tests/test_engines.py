@@ -12,12 +12,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import transformers
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gieok.agent import Decoding, ModelError
 from gieok.agent.memory.encoder import Encoder
 from gieok.agent.memory.models import DEFAULT_EMBEDDER
 from gieok.agent.model.chat_model import ChatModel
 from gieok.agent.model.engines.batcher import Batcher
+from gieok.agent.model.engines.storage import Past, Rows
 from gieok.agent.model.prompt import Context, Recalled
 from gieok.summarizer import Summarizer
 from gieok.summarizer.engine import cache
@@ -63,9 +66,9 @@ def test_replies_that_share_passes_are_those_given_alone(converted_chat, monkeyp
 
     alone, rows, run = list(map(reply, range(12))), [], converted_chat.decoder.run
 
-    def counted(past, layouts):
-        rows.append(len(layouts))
-        return run(past, layouts)
+    def counted(array, jobs):
+        rows.append(len(jobs))
+        return run(array, jobs)
 
     monkeypatch.setattr(converted_chat.decoder, "run", counted)
     with ThreadPoolExecutor(10) as pool:
@@ -153,3 +156,18 @@ def test_a_failed_conversion_names_its_cause_and_leaves_nothing(writer, tmp_path
     with pytest.raises(ModelError, match=r"cannot convert the model .*index out of range"):
         cache.converted(*writer)
     assert not any(path.is_dir() for path in (tmp_path / "home" / "models").iterdir())
+
+
+@given(st.lists(st.dictionaries(st.integers(0, 5), st.integers(1, 70), max_size=4), max_size=10))
+def test_pasts_keep_their_nodes_whichever_share_a_pass(passes):
+    rows, pasts = Rows(4), [Past(np.zeros((2, 1, 1, 0, 1), np.float32)) for _ in range(6)]
+    expected = [[] for _ in pasts]
+    for number, counts in enumerate(passes):
+        if len(counts) > 1:
+            array, seated = rows.seat([pasts[owner] for owner in counts], 4)
+            for row, past in enumerate(seated):
+                assert array[1, row, 0, : past.size, 0].tolist() == expected[pasts.index(past)]
+        for owner, count in counts.items():
+            pasts[owner].append(np.full((2, 1, count, 1), 10 * number + owner, np.float32))
+            expected[owner] += [10 * number + owner] * count
+    assert [past.array[0, 0, 0, : past.size, 0].tolist() for past in pasts] == expected

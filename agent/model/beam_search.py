@@ -19,6 +19,8 @@ _TRIED_PER_BEAM = 8  # more than the beams need, as the filter refuses some
 # A beam this many nats behind the best one is dropped. It would hold back the stream, and the
 # next-utterance head could pick it over a fact that the model is sure of.
 _BEAM_MARGIN = 3.0
+# A live beam is taken to end with at most this much more next-utterance score than the leader.
+_SCORE_TO_HOPE_FOR = 0.5
 
 
 @dataclass(frozen=True)
@@ -62,34 +64,44 @@ class BeamSearch:
                 continue
             [node] = self._reader.tree.add([Token(token, State.AGENT)], beam.node)
             self.live.append(_Beam((*beam.ids, token), score, node))
-            if self._text([token]).endswith((".", "!", "?")):
-                # It may end next, and its score then needs no pass of its own.
-                self._reader.tree.add([CLS], node)
         if self.live and len(self.live[0].ids) >= self._prompts.reply_limit:
             # A reply that was cut short is the last resort.
             for beam in [] if self._ended else self.live:
                 self._end(beam)
             self.live = []
 
+    def stop_if_decided(self) -> None:
+        """Drop the live beams once none is on course to outrank the best one that has ended."""
+        if self.live and self._ended:
+            leader = self._leader()
+            hope = self._decoding.next_utterance_weight * _SCORE_TO_HOPE_FOR
+            if max(map(self._likelihood, self.live)) + hope < self._likelihood(leader):
+                self.live = []
+
     def agreed(self) -> str:
         """The text that every surviving candidate starts with."""
-        columns = zip(*(beam.ids for beam in self.live + self._ended), strict=False)
+        survivors = [*self.live, self._leader()] if self._ended else self.live
+        columns = zip(*(beam.ids for beam in survivors), strict=False)
         shared = [column[0] for column in takewhile(lambda ids: len(set(ids)) == 1, columns)]
         # The next token may complete a character's bytes.
         return self._text(shared).rstrip("\ufffd ")
 
     def best(self) -> str:
+        return self._text(self._leader().ids)
+
+    def _leader(self) -> _Beam:
         if len(self._ended) == 1:
-            return self._text(self._ended[0].ids)
+            return self._ended[0]
         scores = self._reader.next_utterance_scores([beam.node for beam in self._ended])
-        weight = self._decoding.next_utterance_weight
-        # An answer hangs on one or two tokens, and a mean over its length would hide their doubt.
         ranks = [
-            beam.log_probability / (1 if self._is_from_memory else len(beam.ids) + 1)
-            + weight * score
+            self._likelihood(beam) + self._decoding.next_utterance_weight * score
             for beam, score in zip(self._ended, scores, strict=True)
         ]
-        return self._text(self._ended[ranks.index(max(ranks))].ids)
+        return self._ended[ranks.index(max(ranks))]
+
+    def _likelihood(self, beam: _Beam) -> float:
+        # An answer hangs on one or two tokens, and a mean over its length would hide their doubt.
+        return beam.log_probability / (1 if self._is_from_memory else len(beam.ids) + 1)
 
     def _end(self, beam: _Beam) -> None:
         [cls] = self._reader.tree.add([CLS], beam.node)
@@ -112,4 +124,6 @@ def run_together(
         )
         for search, rows in zip(active, shares, strict=True):
             search.advance(rows)
+        for search in active:
+            search.stop_if_decided()
         yield

@@ -20,12 +20,15 @@ class TreeReader:
         self._cache = decoder.new_cache()
         self._hidden: list[Floats] = []
         self._scores: list[float] = []
+        self._following: dict[int, Floats] = {}
         self._read([len(self.tree) - 1])
         self.rest()
 
     def log_probabilities(self, nodes: Sequence[int]) -> Floats:
         """For each node, a row that scores every token that could follow it."""
         self._read(nodes)
+        if all(node in self._following for node in nodes):
+            return np.stack([self._following[node] for node in nodes])
         return self._decoder.log_probabilities(np.stack([self._hidden[node] for node in nodes]))
 
     def next_utterance_scores(self, nodes: Sequence[int]) -> list[float]:
@@ -45,10 +48,14 @@ class TreeReader:
         pruned._cache = self._cache.taken(kept)
         pruned._hidden = [self._hidden[node].copy() for node in kept]
         pruned._scores = [self._scores[node] for node in kept]
+        pruned._following = {}
         return pruned
 
     def _read(self, nodes: Sequence[int]) -> None:
         if max(nodes) >= len(self._hidden):
-            hidden, scores = self._cache.read(self.tree.layout(len(self._hidden)))
+            hidden, scores, following = self._cache.read(self.tree.layout(len(self._hidden)))
+            self._following = dict(
+                enumerate([] if following is None else following, len(self._hidden))
+            )
             self._hidden += list(hidden)
             self._scores += scores.tolist()

@@ -24,28 +24,29 @@ class _Layers(nn.Module):
         self.network = network
         self._past: tuple[Tensor, ...] = ()
         self._new: list[Tensor] = []
+        self._mask: Tensor | None = None
 
     def forward(self, nodes: Tensor, mask: Tensor, *past: Tensor) -> tuple[Tensor, ...]:
         """`past` has each layer's keys and values, and `mask` their columns and then the nodes'."""
-        self._past, self._new = past, []
+        self._past, self._new, self._mask = past, [], None
         hidden = self.network.hidden_states(nodes, mask)
         return hidden, self.network.next_utterance_scores(hidden), torch.stack(self._new)
 
     def attend(
         self, _: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, **options: Any
     ) -> tuple[Tensor, None]:
-        """The cache is never joined to the new keys, or repeated for each head: both copy it."""
+        """The heads that share keys are read as one, as repeating the keys would copy them."""
         past = self._past[len(self._new) :] or (key[:, :, :0], value[:, :, :0])
-        past_keys, past_values = past[:2]
         self._new += [key, value]
         rows, count, groups = query.size(0), query.size(2), int(key.size(1))
         heads, width = int(query.size(1)), int(query.size(3))
+        if self._mask is None:
+            self._mask = mask.repeat(1, 1, heads // groups, 1)
+        # In this form OpenVINO fuses it into one step, and copies the keys only once.
         scaled = query * (options.get("scaling") or width**-0.5)
-        grouped = scaled.reshape(rows, groups, -1, width)
-        scores = torch.cat([grouped @ past_keys.transpose(2, 3), grouped @ key.transpose(2, 3)], -1)
-        weights = (scores.reshape(rows, heads, count, -1) + mask).softmax(-1).reshape(scores.shape)
-        size = past_keys.size(2)
-        mixed = weights[..., :size] @ past_values + weights[..., size:] @ value
+        keys, values = torch.cat([past[0], key], 2), torch.cat([past[1], value], 2)
+        scores = scaled.reshape(rows, groups, -1, width) @ keys.transpose(2, 3)
+        mixed = (scores + self._mask).softmax(-1) @ values
         return mixed.reshape(rows, heads, count, width).transpose(1, 2), None
 
 

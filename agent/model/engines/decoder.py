@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +20,19 @@ class Traits:
     has_head: bool  # whether its next-utterance head was trained
 
 
+class Reading(NamedTuple):
+    """A row for each node that was read."""
+
+    hidden: Floats
+    scores: Floats  # of the next-utterance head
+    following: Floats | None = None  # the log-probabilities, where they came at little cost
+
+
 class Cache(Protocol):
     """The keys and values of the nodes of one tree that have been read."""
 
-    def read(self, layout: Layout) -> tuple[Floats, Floats]:
-        """Read the next nodes. Returns the hidden state and the next-utterance score of each."""
+    def read(self, layout: Layout) -> Reading:
+        """Read the next nodes."""
 
     def taken(self, nodes: Sequence[int]) -> Self:
         """A cache of these nodes alone."""

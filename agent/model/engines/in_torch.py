@@ -6,7 +6,7 @@ from typing import Self
 import torch
 from transformers import AutoModelForCausalLM, DynamicCache
 
-from gieok.agent.model.engines.decoder import Floats, Traits
+from gieok.agent.model.engines.decoder import Floats, Reading, Traits
 from gieok.agent.model.network import ChatNetwork
 from gieok.agent.model.tree import Layout
 from gieok.summarizer.pretrained import default_device, fast_dtype, load_tuned
@@ -40,10 +40,10 @@ class _TorchCache:
         self._network, self._cache = network, DynamicCache()
 
     @torch.inference_mode()
-    def read(self, layout: Layout) -> tuple[Floats, Floats]:
+    def read(self, layout: Layout) -> Reading:
         [hidden] = self._network([layout], self._cache)
         scores = self._network.next_utterance_scores(hidden)
-        return hidden.float().cpu().numpy(), scores.cpu().numpy()
+        return Reading(hidden.float().cpu().numpy(), scores.cpu().numpy())
 
     @torch.inference_mode()
     def taken(self, nodes: Sequence[int]) -> Self:
