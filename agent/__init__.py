@@ -5,29 +5,39 @@ from typing import TYPE_CHECKING
 
 _HOMES = {
     "Agent": "agent.agent",
+    "AsyncReplyStream": "agent.replies",
     "Decoding": "agent.model.decoding",
+    "Endpoint": "agent.model.instruct.endpoint",
+    "EndpointError": "summarizer.errors",
     "GieokError": "summarizer.errors",
     "Hit": "agent.memory.records",
     "InputError": "summarizer.errors",
     "Memory": "agent.memory.memory",
     "ModelError": "summarizer.errors",
-    "Reply": "agent.agent",
-    "ReplyStream": "agent.agent",
+    "Persona": "agent.personas.persona",
+    "Reply": "agent.replies",
+    "ReplyStream": "agent.replies",
     "StoreError": "summarizer.errors",
     "Turn": "summarizer.turn",
     "export_lines": "agent.memory.exporting",
     "read_import": "agent.memory.importing",
+    "read_persona": "agent.personas.persona",
 }
 
 if TYPE_CHECKING:
     from gieok.agent.agent import Agent as Agent
-    from gieok.agent.agent import Reply as Reply
-    from gieok.agent.agent import ReplyStream as ReplyStream
     from gieok.agent.memory.exporting import export_lines as export_lines
     from gieok.agent.memory.importing import read_import as read_import
     from gieok.agent.memory.memory import Memory as Memory
     from gieok.agent.memory.records import Hit as Hit
     from gieok.agent.model.decoding import Decoding as Decoding
+    from gieok.agent.model.instruct.endpoint import Endpoint as Endpoint
+    from gieok.agent.personas.persona import Persona as Persona
+    from gieok.agent.personas.persona import read_persona as read_persona
+    from gieok.agent.replies import AsyncReplyStream as AsyncReplyStream
+    from gieok.agent.replies import Reply as Reply
+    from gieok.agent.replies import ReplyStream as ReplyStream
+    from gieok.summarizer.errors import EndpointError as EndpointError
     from gieok.summarizer.errors import GieokError as GieokError
     from gieok.summarizer.errors import InputError as InputError
     from gieok.summarizer.errors import ModelError as ModelError

@@ -7,7 +7,7 @@ from gieok.summarizer.errors import InputError
 from gieok.summarizer.turn import Turn
 
 MESSAGE_CHARS = 20_000
-PERSONA_CHARS = 4_000
+PERSONA_CHARS = 200_000
 NAME_CHARS = 256
 
 

@@ -27,7 +27,7 @@ from gieok.agent import Agent, Memory
 from gieok.agent.memory.storage.turns import whole_turns
 from gieok.agent.model.chat_model import SHIPPED
 from gieok.agent.model.prompt import Context
-from gieok.agent.persona import DEFAULT_PERSONA
+from gieok.agent.personas.built_in import DEFAULT_PERSONA
 from gieok.summarizer import Summarizer
 from gieok.summarizer.hub import base_of
 from gieok.summarizer.text import sentences
@@ -110,7 +110,9 @@ def replies(options):
                     times["first text"].append(time.perf_counter() - start)
                 text += piece
             times["gieok"].append(time.perf_counter() - start)
-            persona = [token.id for line in prompts.persona(agent.persona) for token in line[1:]]
+            persona = [
+                token.id for line in prompts.persona(agent.persona.sentences) for token in line[1:]
+            ]
             body = [token.id for token in prompts.body(contexts[-1])]
             length = len(prompts.reply(text)) + 1
             for name, reply in others.items():
@@ -135,7 +137,7 @@ def replies(options):
 def bandwidth(options):
     matrix, vector = np.ones((100_000, 1_000), np.float32), np.ones(1_000, np.float32)
     with remembering(options) as agent:
-        context = Context(agent.persona, " ".join(messages(options)[:6]))
+        context = Context(agent.persona.sentences, " ".join(messages(options)[:6]))
         reader = agent.model.reader(context)
         tips = [reader.tree.add(agent.model.prompts.body(context))[-1]] * 4
         steps = []

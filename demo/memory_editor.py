@@ -1,81 +1,92 @@
 """The tab that lists, searches, adds, edits and deletes a user's memories."""
 
+from textwrap import shorten
 from typing import Any
 
 import gradio as gr
 
-from gieok.agent import Hit, InputError, Memory, Turn
+from gieok.agent import Hit, InputError, Turn
+from gieok.demo.cast import Cast
 from gieok.demo.errors import errors_on_page
-from gieok.demo.memory_panel import origin
+from gieok.demo.identity import Identity
+from gieok.demo.labels import Labels
+from gieok.demo.panels import origin
 
 _LISTED = 50
+_SOURCE_CHARS = 160
 
 
-def build_editor(memory: Memory, user: gr.Textbox, tab: gr.Tab) -> list[Any]:
+def build_editor(cast: Cast, who: Identity, labels: Labels, tab: gr.Tab) -> list[Any]:
     """Returns the events that erase something, which the rest of the page must then drop too."""
 
-    def refresh(user: str, query: str) -> tuple[Any, ...]:
-        name = user.strip()
+    def refresh(user: str, name: str, query: str) -> tuple[Any, ...]:
+        user = user.strip()
         with errors_on_page():
-            if query.strip():
-                hits = memory.search(query, user=name, k=_LISTED)
+            memory = cast.agent(name).memory
+            if user and query.strip():
+                hits = memory.search(query, user=user, k=_LISTED)
             else:
-                hits = memory.list(user=name, limit=_LISTED) if name else []
-        note = "Pick one to edit or delete it." if hits else "There are none."
+                hits = memory.list(user=user, limit=_LISTED) if user else []
+            sources = memory.finder.of_turns([hit.sources[0] for hit in hits], user, ["turn"])
+        note = labels.pick_one if hits else labels.none
         if len(hits) == _LISTED:
-            note += f" These are the first {_LISTED}: search for others."
-        choices = [(_label(hit), hit.id) for hit in hits]
+            note += " " + labels.only_first.format(_LISTED)
+        choices = [(_label(hit, sources[hit.sources[0]], labels), hit.id) for hit in hits]
         return gr.Radio(choices=choices, value=None, info=note), {h.id: h.text for h in hits}, ""
 
-    def add(user: str, text: str) -> None:
-        with errors_on_page():
-            memory.add([Turn(user.strip(), text)], user=user.strip())
+    def picked(id_: int | None) -> int:
+        if id_ is None:
+            raise InputError(labels.unpicked)
+        return id_
 
-    def save(user: str, id_: int | None, text: str) -> None:
+    def add(user: str, name: str, text: str) -> None:
         with errors_on_page():
-            memory.edit(_picked(id_), text, user=user.strip())
+            cast.agent(name).memory.add([Turn(user.strip(), text)], user=user.strip())
 
-    def delete(user: str, id_: int | None) -> None:
+    def save(user: str, name: str, id_: int | None, text: str) -> None:
         with errors_on_page():
-            memory.delete(_picked(id_), user=user.strip())
+            cast.agent(name).memory.edit(picked(id_), text, user=user.strip())
 
-    def forget(user: str, typed: str) -> str:
+    def delete(user: str, name: str, id_: int | None) -> None:
+        with errors_on_page():
+            cast.agent(name).memory.delete(picked(id_), user=user.strip())
+
+    def forget(user: str, name: str, typed: str) -> str:
         with errors_on_page():
             if typed.strip() != user.strip():
-                raise InputError("type the user's name to confirm")
-            memory.forget(user=user.strip())
+                raise InputError(labels.unconfirmed)
+            cast.agent(name).memory.forget(user=user.strip())
         return ""
 
-    texts = gr.State({})
-    query = gr.Textbox("", label="Search", placeholder="All, the latest first", submit_btn=True)
-    listed = gr.Radio(label="Memories", elem_id="stored")
-    text = gr.Textbox("", label="Text")
+    texts, whose = gr.State({}), [who.user, who.name]
+    query = gr.Textbox("", label=labels.search, placeholder=labels.search_hint, submit_btn=True)
+    listed = gr.Radio(label=labels.memories, elem_id="stored")
+    text = gr.Textbox("", label=labels.text)
     with gr.Row():
-        adding, saving = gr.Button("Add as new"), gr.Button("Save edit")
-        deleting = gr.Button("Delete", variant="stop")
-    with gr.Accordion("Forget everything", open=False):
-        typed = gr.Textbox("", label="Type the name to confirm", info="This cannot be undone.")
-        forgetting = gr.Button("Forget me", variant="stop")
+        adding, saving = gr.Button(labels.add, min_width=90), gr.Button(labels.save, min_width=90)
+        deleting = gr.Button(labels.delete, variant="stop", min_width=90)
+    with gr.Accordion(labels.forget_all, open=False):
+        typed = gr.Textbox("", label=labels.confirm, info=labels.confirm_hint)
+        forgetting = gr.Button(labels.forget, variant="stop")
 
     listed.input(lambda texts, id_: texts.get(id_, ""), [texts, listed], text)
     # They wait for a reply that is under way, which would put the erased words back on the page.
     erasures = [
-        saving.click(save, [user, listed, text], concurrency_id="chat"),
-        deleting.click(delete, [user, listed], concurrency_id="chat"),
-        forgetting.click(forget, [user, typed], typed, concurrency_id="chat"),
+        saving.click(save, [*whose, listed, text], concurrency_id="chat"),
+        deleting.click(delete, [*whose, listed], concurrency_id="chat"),
+        forgetting.click(forget, [*whose, typed], typed, concurrency_id="chat"),
     ]
-    view = (refresh, [user, query], [listed, texts, text])
-    for change in (adding.click(add, [user, text]), *erasures):
+    view = (refresh, [*whose, query], [listed, texts, text])
+    for change in (adding.click(add, [*whose, text]), *erasures):
         change.success(*view)
-    gr.on([tab.select, query.submit, user.change], *view, trigger_mode="always_last")
+    changes = [tab.select, query.submit, who.user.change, who.name.change]
+    gr.on(changes, *view, trigger_mode="always_last")
     return erasures
 
 
-def _label(hit: Hit) -> str:
-    return f"{hit.text} ({origin(hit)})"
-
-
-def _picked(id_: int | None) -> int:
-    if id_ is None:
-        raise InputError("pick a memory first")
-    return id_
+def _label(hit: Hit, turn: list[Hit], labels: Labels) -> str:
+    about = origin(hit, labels)
+    if hit.kind == "summary" and turn:
+        said = shorten(" ".join(passage.text for passage in turn), _SOURCE_CHARS, placeholder="…")
+        about += " · " + labels.source.format(said)
+    return f"{hit.text}\n{about}"

@@ -1,122 +1,88 @@
-"""The demo's page and its events."""
+"""The demo's layout, and which event does what."""
 
-import secrets
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from html import escape
 from typing import Any
 
 import gradio as gr
 
-from gieok.agent import Agent, Reply
-from gieok.demo.errors import errors_on_page
+from gieok.demo.cast import Cast
+from gieok.demo.conversation import Conversation, Shown
+from gieok.demo.identity import IdentityPanel
+from gieok.demo.labels import Labels
 from gieok.demo.memory_editor import build_editor
-from gieok.demo.memory_panel import render_memories
+from gieok.demo.panels import render_candidates, render_memories
+from gieok.demo.summary_tab import build_summary_tab
 
-# Gradio encrypts browser state with this. Its default is random, which would make every browser
-# a new user at each restart. The state is the browser's own name and persona: no secret.
-_STATE_KEY = "gieok-demo"
-
-
-@dataclass
-class _Shown:
-    """The conversation on one page."""
-
-    user: str | None = None
-    messages: list[str] = field(default_factory=list)
-    replies: list[Reply] = field(default_factory=list)
-
-    def view(self) -> tuple[list[dict[str, str]], str]:
-        chat = [
-            # Gradio renders HTML even with Markdown off.
-            {"role": role, "content": escape(text)}
-            for message, reply in zip(self.messages, self.replies, strict=True)
-            for role, text in (("user", message), ("assistant", reply.text))
-            if text
-        ]
-        return chat, render_memories(self.replies)
+# The chat's own bin would clear the page alone, so the buttons below it stand in.
+CSS = """
+#stored label { width: 100% }
+#stored .wrap:has(label) { max-height: 420px; overflow-y: auto }
+#stored label span { white-space: pre-line; overflow-wrap: anywhere; font-size: smaller }
+#stored label span::first-line { font-size: var(--text-md) }
+#chat .icon-button-wrapper { display: none }
+#chat .message span { white-space: pre-line }
+#candidates table { width: 100% }
+#candidates td, #candidates th { padding: 2px 6px }
+#candidates td + td, #candidates th { white-space: nowrap }
+"""
+_NARROWEST = 280
 
 
-def build_page(agent: Agent) -> gr.Blocks:
-    own_persona = "\n".join(agent.persona)
-
-    def restore(saved: dict[str, str]) -> tuple[str, str]:
-        # An edit is kept only while the demo is started with the persona that it was made to.
-        edited = saved.get("persona") if saved.get("edit_of") == own_persona else None
-        return saved.get("user") or f"guest-{secrets.token_hex(4)}", edited or own_persona
-
-    def save(user: str, persona: str) -> dict[str, str]:
-        return {"user": user, "persona": persona, "edit_of": own_persona}
-
-    def answer(message: str, user: str, persona: str, shown: _Shown) -> Iterator[tuple[Any, ...]]:
-        user = user.strip()
-        with errors_on_page():
-            if shown.user != user:
-                # The model must not go on with a conversation that the page does not show.
-                agent.new_conversation(user=user)
-                shown = _Shown(user)
-            stream = agent.stream(message, user=user, persona=persona)
-            shown.messages.append(message)
-            shown.replies.append(Reply("", stream.memories))
-            yield shown, *shown.view(), ""
-            for piece in stream:
-                shown.replies[-1] = Reply(shown.replies[-1].text + piece, stream.memories)
-                yield shown, *shown.view(), gr.skip()
-
-    def start_over() -> tuple[Any, ...]:
-        return _Shown(), *_Shown().view()
-
-    def without_erased(shown: _Shown) -> tuple[Any, ...]:
-        """Show what is left of the conversation."""
-        if shown.user is not None:
-            left = agent.history(user=shown.user, limit=len(shown.messages))
-            replies = [Reply(said.reply, []) for said in left]
-            shown = _Shown(shown.user, [said.message for said in left], replies)
-        return shown, shown.view()[0], render_memories([])
-
+def build_page(cast: Cast, labels: Labels) -> gr.Blocks:
     page = gr.Blocks(title="gieok", analytics_enabled=False)
     with page:
-        saved = gr.BrowserState({}, storage_key="gieok", secret=_STATE_KEY)
-        shown = gr.State(_Shown())
-        gr.Markdown("# gieok 기억\nTell it about yourself, start a new conversation, and ask.")
+        gr.Markdown(f"# gieok 기억\n{labels.intro}")
         with gr.Row():
-            with gr.Column(scale=3):
-                with gr.Tab("Chat"):
-                    chat = gr.Chatbot(
-                        label="Chat", elem_id="chat", height=460, render_markdown=False, buttons=[]
-                    )
-                    message = gr.Textbox(
-                        label="Message",
-                        placeholder="Say something",
-                        submit_btn=True,
-                        autofocus=True,
-                    )
-                    new = gr.Button("New conversation")
-                memory_tab = gr.Tab("Memory")
-            with gr.Column(scale=2):
-                user = gr.Textbox(label="User", info="Each user has a memory of their own.")
-                persona = gr.Textbox(
-                    label="Persona", info="It applies from the next reply.", lines=4
-                )
-                gr.Markdown("### Memories used")
-                memories = gr.HTML(render_memories([]), elem_id="memories", max_height=300)
-
-        conversation = [shown, chat, memories]
+            with gr.Column(scale=3, min_width=_NARROWEST):
+                with gr.Tab(labels.chat):
+                    chat, message, buttons = _chat_tab(labels)
+                memory_tab, summary_tab = gr.Tab(labels.memory), gr.Tab(labels.summarize)
+            with gr.Column(scale=2, min_width=_NARROWEST):
+                with gr.Accordion(labels.memories_used):
+                    used = gr.HTML(render_memories([], labels), elem_id="memories", max_height=220)
+                with gr.Accordion(labels.candidates):
+                    ranked = gr.HTML(render_candidates([], labels), elem_id="candidates")
+                who = IdentityPanel(cast, labels, page).fields
         with memory_tab:
-            for erasure in build_editor(agent.memory, user, memory_tab):
-                erasure.success(without_erased, shown, conversation, concurrency_id="chat")
-        page.load(restore, saved, [user, persona])
-        gr.on(
-            [user.change, persona.change], save, [user, persona], saved, trigger_mode="always_last"
-        )
-        message.submit(
-            answer,
-            [message, user, persona, shown],
-            [*conversation, message],
-            show_progress="hidden",
-            trigger_mode="always_last",  # the default ignores a message sent during a reply
-            concurrency_id="chat",
-        )
-        # It waits for the reply: cancelling that can leave the page deaf to the next message.
-        gr.on([new.click, chat.clear], start_over, None, conversation, concurrency_id="chat")
+            erasures = build_editor(cast, who, labels, memory_tab)
+        with summary_tab:
+            build_summary_tab(cast, who, labels)
+
+        talk, shown = Conversation(cast, labels), gr.State(Shown())
+        given = [shown, who.user, who.name, who.persona, who.greeting]
+        # Each waits for a reply that is under way: cancelling that can leave the page deaf.
+        in_turn: dict[str, Any] = {
+            "outputs": [shown, chat, used, ranked, message],
+            "concurrency_id": "chat",
+            "show_progress": "hidden",
+        }
+        # The default mode ignores a message that is sent during a reply.
+        message.submit(talk.send, [*given, message], trigger_mode="always_last", **in_turn)
+        actions = (talk.start_over, talk.retry, talk.undo, talk.clear)
+        for button, action in zip(buttons, actions, strict=True):
+            button.click(action, given, **in_turn)
+        changes = [who.user.change, who.name.change, who.greeting.change]
+        gr.on(changes, talk.follow, given, trigger_mode="always_last", **in_turn)
+        for erasure in erasures:
+            erasure.success(talk.drop_erased, given, **in_turn)
     return page
+
+
+def _chat_tab(labels: Labels) -> tuple[gr.Chatbot, gr.Textbox, list[gr.Button]]:
+    chat = gr.Chatbot(
+        label=labels.chat,
+        show_label=False,
+        elem_id="chat",
+        height="min(55vh, 460px)",
+        render_markdown=False,
+        group_consecutive_messages=False,
+        buttons=[],
+    )
+    message = gr.Textbox(
+        label=labels.message, placeholder=labels.message_hint, submit_btn=True, autofocus=True
+    )
+    with gr.Row():
+        buttons = [gr.Button(labels.new_conversation, variant="primary", size="md", min_width=150)]
+        for name in (labels.retry, labels.undo, labels.clear):
+            buttons.append(gr.Button(name, size="md", min_width=70 + 80 * (name == labels.clear)))
+    gr.Examples(list(labels.examples), message, label=labels.try_one)
+    return chat, message, buttons

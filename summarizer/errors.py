@@ -9,8 +9,16 @@ class InputError(GieokError, ValueError):
     """A message, persona, setting or data file cannot be used."""
 
 
+class NotFoundError(InputError):
+    """There is no memory with that id."""
+
+
 class ModelError(GieokError):
     """A model cannot be fetched or loaded."""
+
+
+class EndpointError(ModelError):
+    """The server that writes the replies cannot be reached, or has failed."""
 
 
 class StoreError(GieokError):

@@ -20,6 +20,12 @@ _ASKS = (
     r"|remind me (?:what|where|who|which|of)|tell me)\b"
 )
 _QUESTION = re.compile(rf"(?:(?:so|and|hey|hi|ok|okay|but|btw|please)\W+)*{_ASKS}", re.IGNORECASE)
+_KOREAN_QUESTION = re.compile(
+    r"(?:(?:뭐|뭔|무엇|어디|누구|언제|얼마)(?:야|지|니|냐|게|더라|라고|[예에]요|[이였]\w*|인[가지]\w*)"
+    r"|(?:^| )(?:뭐|뭘|무슨|어디(?:에|서|에서)?|누가|어느) \w+(?: \w+)?"
+    r"(?:[니냐]|더라|나요|[였했]지)"
+    r"|(?:알려|말해) ?(?:줘|주세요|봐))[ .~]*$"
+)
 _NEWS = re.compile(
     r"\b(?:(?:did|have) i (?:tell|told|mention\w*)(?: you)?|did you know|can you believe)"
     r"(?: that)? (?:i|my|we)\b"
@@ -48,6 +54,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def printable(text: str) -> str:
+    """Without the control characters that could steer a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
 def sentences(text: str) -> list[str]:
     """Split at sentence ends, and before a question that hangs on a comma."""
     lines = "\n".join(map(one_line, text.splitlines()))
@@ -58,7 +69,9 @@ def is_question(sentence: str) -> bool:
     """Whether it only asks, with or without a question mark. "Did I tell you I moved?" tells."""
     if _NEWS.search(sentence):
         return False
-    return "?" in sentence[-3:] or bool(_QUESTION.match(sentence.replace("\u2019", "'")))
+    if "?" in sentence[-3:] or _KOREAN_QUESTION.search(sentence[-60:]):
+        return True
+    return bool(_QUESTION.match(sentence.replace("\u2019", "'")))
 
 
 def asks(text: str) -> bool:
@@ -89,6 +102,10 @@ def words(text: str) -> list[str]:
 def in_first_person(text: str) -> bool:
     said = words(text.casefold().replace("tell me", ""))
     return any(word.partition("'")[0] in _FIRST_PERSON for word in said)
+
+
+def is_stop_word(word: str) -> bool:
+    return word.partition("'")[0] in _STOP_WORDS
 
 
 def has_hangul(text: str) -> bool:

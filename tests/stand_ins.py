@@ -1,10 +1,13 @@
-"""Quick stand-ins for the memory's models, whose results a test can work out."""
+"""Quick stand-ins for the models, whose results a test can work out."""
 
 import threading
 import zlib
 
 import numpy as np
 
+from gieok.agent import Decoding, EndpointError
+from gieok.agent.model.instruct.messages import MessageBuilder
+from gieok.agent.model.replier import Outcome
 from gieok.summarizer.text import sentences, terms
 
 
@@ -42,3 +45,36 @@ class Embedder:
             for term in terms(text):
                 vector += np.random.default_rng(zlib.crc32(term.encode())).normal(size=64)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+class Model:
+    """Writes the same reply to all, once the test lets it go."""
+
+    PIECES = ["Good", " day.", " Bye."]  # noqa: RUF012
+    name, decoding, prompts = "stand-in", Decoding(), MessageBuilder(4096)
+
+    def __init__(self):
+        self.started, self.dropped = threading.Semaphore(0), threading.Semaphore(0)
+        self.go, self.contexts, self.error_after = threading.Event(), [], None
+
+    def speaks(self, message):
+        return True
+
+    def stream(self, context, decoding, key=None):
+        self.contexts.append(context)
+        self.started.release()
+        try:
+            while not self.go.wait(0.01):
+                yield ""
+        except GeneratorExit:
+            self.dropped.release()
+            raise
+        pieces = self.PIECES[: decoding.max_tokens]
+        for number, piece in enumerate(pieces):
+            if number == self.error_after:
+                raise EndpointError("it fell over")
+            yield piece
+        return Outcome((), 7, len(pieces), cut_short=pieces != self.PIECES)
+
+    def forget(self, key):
+        pass

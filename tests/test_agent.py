@@ -1,13 +1,15 @@
 """The agent's mechanics, on a tiny chat model."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pytest
+import stand_ins
 
 from gieok.agent import Agent, Hit, InputError, Turn
 from gieok.agent.model.prompt import Recalled
-from gieok.agent.persona import persona_sentences
+from gieok.agent.personas.persona import persona_of
 from gieok.agent.query import query_of
 from gieok.agent.recall import choose
 from gieok.summarizer import FactWriter
@@ -153,7 +155,7 @@ def test_a_bad_message_is_refused_at_the_call(agent, message):
         agent.stream(message, user="sam")
 
 
-@pytest.mark.parametrize("persona", [[], "", [" "], ["a" * 4001], None, [1]])
+@pytest.mark.parametrize("persona", [[], "", [" "], ["a" * 200_001], None, [1]])
 def test_a_bad_persona_is_refused_before_a_store_is_made(store, persona):
     with pytest.raises(InputError, match="the persona"):
         Agent(persona, store)
@@ -169,7 +171,7 @@ def test_a_bad_persona_is_refused_before_a_store_is_made(store, persona):
     ],
 )
 def test_a_persona_may_be_typed_in_any_layout(text):
-    assert persona_sentences(text) == tuple(PERSONA)
+    assert persona_of(text).sentences == tuple(PERSONA)
 
 
 def test_an_old_yesterday_reaches_the_model_as_a_date(agent, contexts):
@@ -235,3 +237,51 @@ def test_a_fact_that_changed_twice_comes_with_the_one_that_holds(agent, monkeypa
     )
     shown = agent.reply("Is my home in Hull?", user="sam").memories
     assert [hit.text for hit in shown] == [told[0], told[2]]
+
+
+def test_no_user_reads_and_writes_no_memory(agent, contexts):
+    agent.reply("I have a parrot.", user="sam")
+    assert agent.reply("Do I have a parrot?", user=None, history=[("Hi", "Hello")]).memories == []
+    assert contexts[-1].history == ("Hi", "Hello")
+    assert agent.memory.users() == ["sam"]
+
+
+def test_another_try_differs_and_takes_the_place_of_the_first(agent, contexts):
+    first = agent.reply("I have a parrot.", user="sam", id="m1")
+    second = agent.reply("I have a parrot.", user="sam", id="m1", unlike=[first.text])
+    assert second.text != first.text
+    assert contexts[-1].history == ()
+    assert [said.reply for said in agent.history(user="sam")] == [second.text]
+    assert first.candidates[0].text == first.text
+    assert [c.rank for c in first.candidates] == sorted(c.rank for c in first.candidates)[::-1]
+
+
+def test_a_retracted_turn_is_gone_and_its_repeat_stays(agent):
+    for id_, text in enumerate(["I have a parrot.", "I have a parrot.", "My code is 4417."]):
+        agent.reply(text, user="sam", id=str(id_))
+    agent.memory.retract(["1", "2"], user="sam")
+    assert [hit.sources for hit in agent.memory.search("parrot code", user="sam")] == [("0",)]
+    assert [said.id for said in agent.history(user="sam")] == ["0"]
+
+
+def test_the_async_twins_leave_the_loop_running(store):
+    async def chat(agent):
+        replies = asyncio.gather(*(agent.areply(f"I am {name}.", user=name) for name in "abc"))
+        for _ in range(3):  # the loop runs on while all three wait inside the model
+            assert await asyncio.to_thread(model.started.acquire, timeout=30)
+        model.go.set()
+        assert [reply.text for reply in await replies] == ["Good day. Bye."] * 3
+        assert [piece async for piece in agent.astream("Hi", user="a")] == model.PIECES
+        assert [hit.text for hit in await agent.memory.asearch("who", user="b")] == ["I am b."]
+
+        model.go.clear()
+        dropped = asyncio.ensure_future(agent.areply("I ski.", user="d"))
+        for _ in range(2):
+            assert await asyncio.to_thread(model.started.acquire, timeout=30)
+        dropped.cancel()
+        assert await asyncio.to_thread(model.dropped.acquire, timeout=30)
+        assert [hit.text for hit in await agent.memory.alist(user="d")] == ["I ski."]
+
+    model = stand_ins.Model()
+    with Agent(PERSONA, store, model=model) as agent, agent.memory.summaries_paused():
+        asyncio.run(chat(agent))

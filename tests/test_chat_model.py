@@ -90,7 +90,7 @@ def test_beams_find_the_likelier_reply_and_the_head_reranks(tiny_chat, beams, we
     search = BeamSearch(reader, tiny_chat.prompts, FIRST, Decoding(beams, 4, weight))
     steps = run_together([search], reader, np.array([0]))
     assert [search.agreed() for _ in steps][:2] == ["my", "my" if beams > 1 else "my boat"]
-    assert search.best() == expected
+    assert search.outcome().candidates[0].text == expected
 
 
 @pytest.mark.parametrize(("memories", "expected"), [((), "boat again"), ((Recalled("x"),), "bees")])
@@ -100,7 +100,7 @@ def test_an_answer_from_memory_gains_nothing_by_its_length(tiny_chat, memories, 
     context = Context((), "what do I keep?", memories=memories)
     search = BeamSearch(reader, tiny_chat.prompts, context, Decoding())
     list(run_together([search], reader, np.array([0])))
-    assert search.best() == expected
+    assert search.outcome().candidates[0].text == expected
 
 
 def passes(prompts, context, text):
@@ -154,4 +154,4 @@ def test_the_search_stops_once_no_live_beam_can_win(tiny_chat, chance, steps):
     reader = ScriptedReader(tiny_chat.prompts, follows, {})
     search = BeamSearch(reader, tiny_chat.prompts, FIRST, Decoding())
     assert len(list(run_together([search], reader, np.array([0])))) == steps
-    assert search.best() == ("bees" if steps == 2 else "my boat again soup")
+    assert search.outcome().candidates[0].text == ("bees" if steps == 2 else "my boat again soup")

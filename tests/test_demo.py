@@ -1,5 +1,6 @@
 """The demo in a real browser, with the shipped weights."""
 
+import json
 import os
 import re
 import shutil
@@ -12,6 +13,8 @@ from contextlib import contextmanager
 import pytest
 from conftest import GIEOK
 from playwright.sync_api import expect, sync_playwright
+
+from gieok.agent import Memory
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 expect.set_options(timeout=90_000)
@@ -27,8 +30,8 @@ def browser():
 
 
 @contextmanager
-def demo(store, port):
-    command = [GIEOK, "demo", "--store", store, "--port", str(port), "--no-browser"]
+def demo(store, port, *options):
+    command = [GIEOK, "demo", "--store", store, "--port", str(port), "--no-browser", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = f"http://127.0.0.1:{port}/"
@@ -36,6 +39,11 @@ def demo(store, port):
             yield url
         finally:
             server.terminate()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def visit(profile, url, outside):
@@ -46,7 +54,9 @@ def visit(profile, url, outside):
     page = profile.new_page()
     page.route(lambda address: not address.startswith(url), refuse)
     page.goto(url)
-    expect(page.get_by_label("User")).to_have_value(re.compile("guest-"))
+    expect(page.get_by_role("textbox", name=re.compile("^(User|사용자)"))).to_have_value(
+        re.compile("guest-")
+    )
     return page
 
 
@@ -63,14 +73,13 @@ def press(page, name):
 
 
 def test_the_demo_remembers_across_a_restart(browser, store, capfd):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     mine, theirs, outside = browser.new_context(), browser.new_context(), []
     told = "I adopted a cat called Miso. <img src=x> **wow** ${1+1}"
 
     with demo(store, port) as url:
         page = visit(mine, url, outside)
-        page.get_by_label("Persona").fill("My name is Ottoline.\nI repair clocks.")
+        page.get_by_role("textbox", name="Persona").fill("My name is Ottoline.\nI repair clocks.")
         say(page, told, r"\w")  # what follows happens while the reply still streams
         expect(page.locator("#chat .user-row")).to_contain_text(told)
         page.get_by_role("button", name="New conversation").click()
@@ -111,10 +120,11 @@ def test_the_demo_remembers_across_a_restart(browser, store, capfd):
         page.get_by_label("Search").fill("pet")
         page.get_by_label("Search").press("Enter")
         expect(stored.locator("label").first).to_contain_text("cat")
-        stored.get_by_text(re.compile("cat called Miso.*said")).click()
+        stored.get_by_text(re.compile("cat called Miso.*said", re.S)).click()
         expect(text).to_have_value(re.compile("Miso"))
         press(page, "Delete")
-        expect(page.locator("body")).not_to_contain_text("Miso")
+        for part in ("#stored", "#chat", "#memories", "#candidates"):
+            expect(page.locator(part)).not_to_contain_text("Miso")
         expect(stored).to_contain_text("9021")
         page.get_by_text("Forget everything").click()
         press(page, "Forget me")
@@ -126,3 +136,78 @@ def test_the_demo_remembers_across_a_restart(browser, store, capfd):
         expect(stored).to_contain_text("There are none.")
     assert outside == []
     assert "Traceback" not in capfd.readouterr().err
+
+
+def upload(page, button, path):
+    with page.expect_file_chooser() as chooser:
+        press(page, button)
+    chooser.value.set_files(path)
+
+
+def stored(store, namespace="default"):
+    with Memory(store, namespace=namespace, background=False) as memory:
+        hits = [hit for user in memory.users() for hit in memory.list(user=user)]
+    return sorted(hit.text for hit in hits if hit.kind == "turn" for _ in hit.sources)
+
+
+def test_a_phone_undoes_retries_uploads_and_imports(browser, store, tmp_path, capfd):
+    card = {"name": "<b>Wren</b>", "description": "I mend nets.", "first_mes": "Ahoy, {{user}}!"}
+    (tmp_path / "card.json").write_text(json.dumps(card))
+    chat = "Jo: Can you feed my cat this weekend?\nSam: Of course. I just bought a kayak."
+    (tmp_path / "chat.txt").write_text(chat)
+    phone = browser.new_context(viewport={"width": 360, "height": 740})
+
+    with demo(store, free_port()) as url:
+        page = visit(phone, url, outside := [])
+        best, replies = page.locator("#candidates td").first, page.locator("#chat .bot-row")
+        say(page, "I play the oboe.", r"\w")
+        expect(replies).to_have_text(first := best.inner_text())
+        press(page, "Retry")
+        expect(replies).not_to_have_text(first)
+        expect(replies).to_have_text(best.inner_text())
+        say(page, "My code is 4417.", r"\w")
+        press(page, "Undo")
+        expect(page.get_by_label("Message", exact=True)).to_have_value("My code is 4417.")
+        expect(replies).to_have_count(1)
+        assert stored(store) == ["I play the oboe."]
+        press(page, "New conversation")
+        expect(replies).to_have_count(0)
+        say(page, "I own a yacht.", r"\w")
+        press(page, "Clear and forget")
+        expect(page.locator("#chat .user-row")).to_have_count(0)
+        assert stored(store) == ["I play the oboe."]
+
+        upload(page, "Upload a card or text", tmp_path / "chat.txt")
+        expect(page.get_by_label("Talk to")).to_have_value("chat")
+        upload(page, "Upload a card or text", tmp_path / "card.json")
+        expect(replies).to_contain_text("Ahoy, guest-")
+        say(page, "What instrument do I play?", r"[.!?]\s*$")
+        expect(page.locator("#memories")).to_contain_text("No memory was used.")
+        page.reload()
+        expect(page.get_by_label("Talk to")).to_have_value(card["name"])
+        page.get_by_label("Talk to").click()
+        page.get_by_role("option", name="Hana").click()
+        expect(replies).to_have_count(0)
+        say(page, "What instrument do I play?", "oboe")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+        page.get_by_role("tab", name="Summarize").click()
+        upload(page, "Upload a chat", tmp_path / "chat.txt")
+        expect(page.get_by_role("textbox", name="A chat")).to_have_value(chat)
+        press(page, "Write a summary")
+        expect(page.get_by_role("textbox", name="Summary")).to_have_value(re.compile("Jo.*cat"))
+        page.get_by_label("Which speaker").click()
+        page.get_by_role("option", name="Sam").click()
+        press(page, "Import into memory")
+        expect(page.get_by_text("Added 2 of 2")).to_be_visible()
+        page.get_by_role("tab", name="Chat").click()
+        say(page, "What did I buy?", "You.*kayak")
+    assert outside == []
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_the_korean_page(browser, store, tiny_gpt2):
+    with demo(store, free_port(), "--lang", "ko", "--model", tiny_gpt2) as url:
+        page = visit(browser.new_context(), url, [])
+        expect(page.get_by_role("textbox", name="페르소나")).to_have_value(re.compile("제빵사"))
+        expect(page.get_by_role("button", name="새 대화")).to_be_visible()

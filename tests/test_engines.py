@@ -46,15 +46,14 @@ def test_the_converted_network_is_the_torch_one(tiny_chat, converted_chat):
 
 @pytest.mark.parametrize("engine", ["tiny_chat", "converted_chat"])
 def test_a_cached_prefix_changes_no_reply(engine, tiny_chat, converted_chat):
-    model, reader = tiny_chat if engine == "tiny_chat" else converted_chat, None
+    model = tiny_chat if engine == "tiny_chat" else converted_chat
     for context in (
         CONTEXT,
         CONTEXT,
         replace(CONTEXT, history=(*CONTEXT.history, "where?", "blue"), memories=()),
         replace(CONTEXT, persona=PERSONA[:1]),
     ):
-        reader = model.reader(context, reader)
-        assert ["".join(model.stream(context, Decoding(), reader))] == model.replies(
+        assert ["".join(model.stream(context, Decoding(), "sam"))] == model.replies(
             [context], Decoding()
         )
 

@@ -43,7 +43,7 @@ def test_the_judgement_of_an_answer(kind, reply, is_right):
 
 
 def test_the_people_share_no_wording_and_no_name_with_the_lessons():
-    people = read_people(BUILT_IN)
+    people = read_people(BUILT_IN["en"])
     questions = [question for person in people for question in person.questions]
     kinds = Counter(question.kind for question in questions)
     assert kinds == {"recall": 96, "changed": 48, "untold": 48, "persona": 48}
@@ -152,3 +152,18 @@ def test_a_tiny_judge_learns_and_serves(save_tiny, tmp_path, monkeypatch):
     facts = Judge(str(output)).tell(["I keep bees."])
     unrelated = Judge(str(output)).answers("How deep is the Pacific?", ["I keep bees."])
     assert facts[0] > 0.6 > 0.4 > unrelated[0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply", "right"),
+    [
+        ("recall", "당신의 고양이는 나비예요.", True),
+        ("recall", "제 고양이는 나비예요.", False),
+        ("recall", "나비인지 초코인지요.", False),
+        ("recall", "나비인지 모르겠어요.", False),
+        ("untold", "그건 말씀하신 적이 없어요.", True),
+        ("untold", "파란색이에요.", False),
+    ],
+)
+def test_a_korean_answer_is_judged_with_its_particles(kind, reply, right):
+    assert Question(kind, "?", ["나비"], ["초코"]).is_answered_by(reply) == right

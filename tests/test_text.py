@@ -54,3 +54,13 @@ def test_passages_lose_nothing_and_fit(text, width):
     runs = passages(sentences(text), width)
     assert "".join("".join(runs).split()) == "".join(text.split())
     assert all(len(run) <= width for run in runs)
+
+
+@pytest.mark.parametrize("text", ["내 직업이 뭐였지", "내가 어디 산다고 했지", "이름 좀 알려줘"])
+def test_a_korean_question_needs_no_mark(text):
+    assert is_question(text)
+
+
+@pytest.mark.parametrize("text", ["몇 년 전에 이사했지", "어디 가도 재밌지", "뭐 그냥 그렇지"])
+def test_a_korean_statement_may_hold_a_question_word(text):
+    assert not is_question(text)

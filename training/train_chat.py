@@ -1,6 +1,8 @@
 """Train a TransferTransfo model on dialogue corpora and memory lessons."""
 
+import json
 import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -9,8 +11,10 @@ from pathlib import Path
 from tqdm import tqdm
 from transformers import AutoModelForCausalLM
 
+from gieok.agent.model.language import LANGUAGES_FILE, language_of
 from gieok.agent.model.network import ChatNetwork
 from gieok.summarizer.errors import InputError
+from gieok.summarizer.hub import optional_json
 from gieok.training.adapters import load_trainable
 from gieok.training.batching import batches
 from gieok.training.corpora.chat import read_dialogues
@@ -22,6 +26,7 @@ from gieok.training.objectives.transfertransfo import TransferTransfo
 from gieok.training.packing import Pack, pack, with_distractors
 
 _VALIDATION_PER_FILE = 16
+_SHARE_OF_A_LANGUAGE = 0.005  # of the dialogues; below it, a stray phrase
 
 
 @dataclass(frozen=True)
@@ -64,9 +69,19 @@ def train_chat(
         packed = pack(tqdm(dialogues, "packing", leave=False), network.prompts)
         return batches(packed, schedule.batch_size, lambda part: len(part.layout.nodes), rng)
 
+    languages = sorted(
+        {*_languages(training), *optional_json(base, LANGUAGES_FILE).get("languages", ())}
+    )
+
     def export(folder: Path) -> None:
         save(folder)
         network.additions.save(folder)
+        (folder / LANGUAGES_FILE).write_text(json.dumps({"languages": languages}), "utf-8")
 
     objective = TransferTransfo(network, method.next_utterance_loss)
     train(objective, packs(training), packs(held_out), schedule, output, export)
+
+
+def _languages(dialogues: Sequence[Dialogue]) -> list[str]:
+    counts = Counter(language_of(" ".join(e.reply for e in d.exchanges)) for d in dialogues)
+    return [name for name, count in counts.items() if count > _SHARE_OF_A_LANGUAGE * len(dialogues)]

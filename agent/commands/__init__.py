@@ -12,6 +12,10 @@ from typing import NoReturn
 _COMMANDS = {
     "chat": ("gieok.agent.commands.chat", "chat in the terminal, or through a pipe"),
     "demo": ("gieok.demo.command", "chat in the browser"),
+    "serve": (
+        "gieok.agent.commands.serve",
+        "answer OpenAI's chat API, with a persona and a memory",
+    ),
     "memory": ("gieok.agent.commands.memory", "see, change, import and export memories"),
     "summarize": ("gieok.agent.commands.summarize", "summarize a transcript or a chat export"),
     "train": ("gieok.training.commands.train", "train the chat model, a summarizer or the judge"),
@@ -29,7 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="gieok", description="A chat agent that keeps its persona and remembers.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, (module, summary) in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
         if arguments[:1] == [name]:
             import_module(module).configure(command)
     options = parser.parse_args(arguments)

@@ -10,7 +10,13 @@ from typing import cast
 from gieok.agent.agent import Agent
 from gieok.agent.commands.options import add_agent_options, add_user_option, open_agent
 from gieok.agent.limits import MESSAGE_CHARS, check_name
-from gieok.summarizer.errors import InputError
+from gieok.summarizer.errors import EndpointError, InputError
+from gieok.summarizer.text import one_line, printable
+
+_LABELS = {
+    "en": ("Type a message. Ctrl-D or /quit ends the chat.", "you> ", "bot> "),
+    "ko": ("메시지를 입력하세요. Ctrl-D 또는 /quit으로 끝냅니다.", "나> ", "봇> "),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,26 +30,27 @@ def _run(options: argparse.Namespace) -> None:
     with open_agent(options) as agent:
         agent.new_conversation(user=user)
         if sys.stdin.isatty():
-            _chat_at_prompt(agent, user)
+            _chat_at_prompt(agent, user, *_LABELS[options.lang])
         else:
             _chat_through_pipe(agent, user)
 
 
-def _chat_at_prompt(agent: Agent, user: str) -> None:
+def _chat_at_prompt(agent: Agent, user: str, advice: str, you: str, bot: str) -> None:
     with suppress(ImportError):
         import readline  # noqa: F401  # gives input() line editing, where the platform has it
-    print("Type a message. Ctrl-D or /quit ends the chat.")
+    print(advice)
+    if greeting := agent.greeting(user=user):
+        print(bot + printable(greeting))
     with suppress(EOFError):
-        while (message := input("you> ")).strip() != "/quit":
+        while (message := input(you)).strip() != "/quit":
             try:
                 pieces = agent.stream(message, user=user)
-            except InputError as error:
+                print(bot, end="", flush=True)
+                for piece in pieces:
+                    print(printable(piece), end="", flush=True)
+                print()
+            except (InputError, EndpointError) as error:
                 print(f"gieok: {error}", file=sys.stderr)
-                continue
-            print("bot> ", end="", flush=True)
-            for piece in pieces:
-                print(piece, end="", flush=True)
-            print()
 
 
 def _chat_through_pipe(agent: Agent, user: str) -> None:
@@ -52,8 +59,8 @@ def _chat_through_pipe(agent: Agent, user: str) -> None:
     refused = False
     for number, message in enumerate(_lines(), 1):
         try:
-            text = agent.reply(message, user=user).text
-        except InputError as error:
+            text = one_line(printable(agent.reply(message, user=user).text))
+        except (InputError, EndpointError) as error:
             print(f"gieok: line {number}: {error}", file=sys.stderr)
             text, refused = "", True
         print(text, flush=True)

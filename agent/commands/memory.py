@@ -17,7 +17,7 @@ from gieok.agent.commands.options import add_store_options, add_user_option
 from gieok.agent.memory.exporting import export_lines
 from gieok.agent.memory.importing import read_import
 from gieok.agent.memory.storage.store import file_of
-from gieok.summarizer.text import one_line
+from gieok.summarizer.text import one_line, printable
 
 Options = argparse.Namespace
 _bar = partial(tqdm, unit="turn", leave=False)
@@ -108,7 +108,7 @@ def _forget(options: Options) -> None:
 def _users(options: Options) -> None:
     with _open(options) as memory:
         for name in memory.users():
-            print(_printable(name))
+            print(printable(one_line(name)))
 
 
 def _import(options: Options) -> None:
@@ -156,10 +156,5 @@ def _print(hits: Sequence[Hit], as_json: bool) -> None:
             print(json.dumps(asdict(hit) | {"time": hit.time.isoformat()}, ensure_ascii=False))
             continue
         note = f" (replaced by {hit.replaced_by})" if hit.replaced_by else ""
-        said = _printable(f"{hit.speaker}: {hit.text}")
+        said = printable(one_line(f"{hit.speaker}: {hit.text}"))
         print(f"{hit.id:>6}  {hit.time:%Y-%m-%d %H:%M}  {hit.kind:<7}  {said}{note}")
-
-
-def _printable(text: str) -> str:
-    """A stored message must not steer the terminal."""
-    return "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in one_line(text))

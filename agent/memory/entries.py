@@ -13,7 +13,7 @@ from gieok.summarizer.text import passages, sentences, statements, terms
 from gieok.summarizer.turn import Turn
 
 VECTOR_TYPE = "<f2"
-_ANALYSIS = 1  # raise it when `described` changes, and every store derives its entries anew
+_ANALYSIS = 2  # raise it when `described` changes, and every store derives its entries anew
 _PASSAGE_CHARS = 400  # about what one memory may take of a prompt
 _FEWEST_WORDS_TO_MERGE = 3  # "Yes." says something else each time
 _SAME_WORDS = {"i'm": "i am", "im": "i am", "i've": "i have", "don't": "do not", "named": "called"}

@@ -64,16 +64,25 @@ def read_import(
     path: str | Path, *, user: str, speaker: str | None = None, day_first: bool | None = None
 ) -> Import:
     """`speaker` says which speaker is the user, where that is not the `user` name itself."""
+    with reading(Path(path), "a transcript") as text:
+        pass
+    return parse_import(text, str(path), user=user, speaker=speaker, day_first=day_first)
+
+
+def parse_import(
+    text: str, name: str, *, user: str, speaker: str | None, day_first: bool | None
+) -> Import:
+    """`read_import` for text at hand. Errors call it `name`."""
     check_name(user, "the user")
-    with reading(Path(path), "an exported memory") as text:
+    with parsing(name, "an exported memory"):
         if is_export(text):
             return Import(user, parse_export(text), is_export=True)
-    transcripts = parse_transcripts(text, str(path), day_first=day_first)
-    with parsing(str(path), "a transcript"):
+    transcripts = parse_transcripts(text, name, day_first=day_first)
+    with parsing(name, "a transcript"):
         turns = [new_turn(turn, user, speaker, False) for turn in _identified(transcripts)]
     read = Import(user, turns, is_export=False, sets_owners=speaker is not None)
     if speaker is not None and not any(stored.own for stored in turns):
-        raise InputError(f"{path} has no speaker {speaker!r}: it has {read.speakers}")
+        raise InputError(f"{name} has no speaker {speaker!r}: it has {read.speakers}")
     return read
 
 

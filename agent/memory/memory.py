@@ -26,6 +26,7 @@ from gieok.agent.memory.storage import erasure
 from gieok.agent.memory.storage.hits import hits_by_key, latest_keys
 from gieok.agent.memory.storage.store import Store
 from gieok.agent.memory.storage.turns import add_turns
+from gieok.agent.twins import twin
 from gieok.summarizer import InputError, Turn
 from gieok.summarizer.text import clear_word_cache
 
@@ -133,6 +134,15 @@ class Memory:
         """Erase a memory, its repeats, the words that it came from and all that came from it."""
         self._rewrite(id, "", user)
 
+    def retract(self, ids: Iterable[str], *, user: str) -> None:
+        """Erase the turns with these ids, and all that came from them. Their repeats stay."""
+        listed = [
+            check_name(id_, "a turn's id") for id_ in ([ids] if isinstance(ids, str) else ids)
+        ]
+        erasure.retract(self.store, check_name(user, "the user"), listed)
+        self._clear_caches(user)
+        self._background.wake(user)
+
     def forget(self, *, user: str) -> None:
         """Erase all that is stored for the user."""
         erasure.forget(self.store, check_name(user, "the user"))
@@ -170,6 +180,10 @@ class Memory:
         """Unfinished summaries are not waited for: they resume at the next open."""
         self._background.stop()
         self.store.database.close()
+
+    aadd, asearch, alist, ausers = twin(add), twin(search), twin(list), twin(users)
+    aedit, adelete, aretract, aforget = twin(edit), twin(delete), twin(retract), twin(forget)
+    asummarize = twin(summarize)
 
     def __enter__(self) -> Self:
         return self

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from gieok.agent.model.copy_filter import CopyFilter
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.model.engines.decoder import Floats
-from gieok.agent.model.prompt import CLS, Context, PromptBuilder, State, Token
+from gieok.agent.model.prompt import CLS, Context, Prompts, State, Token
 from gieok.agent.model.reader import TreeReader
-from gieok.summarizer.text import asks, one_line
+from gieok.agent.model.replier import Outcome, RankedReply
+from gieok.summarizer.text import asks
 
 _TRIED_PER_BEAM = 8  # more than the beams need, as the filter refuses some
 # A beam this many nats behind the best one is dropped. It would hold back the stream, and the
@@ -34,13 +35,15 @@ class BeamSearch:
     """The search for one reply. Each beam that ends narrows it by one."""
 
     def __init__(
-        self, reader: TreeReader, prompts: PromptBuilder, context: Context, decoding: Decoding
+        self, reader: TreeReader, prompts: Prompts, context: Context, decoding: Decoding
     ) -> None:
         self._reader, self._prompts, self._decoding = reader, prompts, decoding
         self._filter = CopyFilter(context, prompts, decoding.ngram)
         self._is_from_memory = bool(context.memories) and asks(context.message)
         self.live = [_Beam((), 0.0, reader.tree.add(prompts.body(context))[-1])]
         self._ended: list[_Beam] = []
+        self._prompt_tokens = len(reader.tree)
+        self._limit, self._is_cut_short = decoding.limit_within(prompts.reply_limit), False
 
     def advance(self, log_probabilities: Floats) -> None:
         """Extend the live beams by one token, given a row of scores for each."""
@@ -64,9 +67,10 @@ class BeamSearch:
                 continue
             [node] = self._reader.tree.add([Token(token, State.AGENT)], beam.node)
             self.live.append(_Beam((*beam.ids, token), score, node))
-        if self.live and len(self.live[0].ids) >= self._prompts.reply_limit:
+        if self.live and len(self.live[0].ids) >= self._limit:
             # A reply that was cut short is the last resort.
-            for beam in [] if self._ended else self.live:
+            self._is_cut_short = not self._ended
+            for beam in self.live if self._is_cut_short else []:
                 self._end(beam)
             self.live = []
 
@@ -83,21 +87,26 @@ class BeamSearch:
         survivors = [*self.live, self._leader()] if self._ended else self.live
         columns = zip(*(beam.ids for beam in survivors), strict=False)
         shared = [column[0] for column in takewhile(lambda ids: len(set(ids)) == 1, columns)]
-        # The next token may complete a character's bytes.
-        return self._text(shared).rstrip("\ufffd ")
+        return self._text(shared)
 
-    def best(self) -> str:
-        return self._text(self._leader().ids)
+    def outcome(self) -> Outcome:
+        ranked = self._ranked()
+        candidates = [candidate for _, candidate in ranked]
+        return Outcome(candidates, self._prompt_tokens, len(ranked[0][0].ids), self._is_cut_short)
 
     def _leader(self) -> _Beam:
-        if len(self._ended) == 1:
-            return self._ended[0]
-        scores = self._reader.next_utterance_scores([beam.node for beam in self._ended])
-        ranks = [
-            self._likelihood(beam) + self._decoding.next_utterance_weight * score
-            for beam, score in zip(self._ended, scores, strict=True)
-        ]
-        return self._ended[ranks.index(max(ranks))]
+        return self._ranked()[0][0]
+
+    def _ranked(self) -> list[tuple[_Beam, RankedReply]]:
+        """The beams that have ended, the best first."""
+        nodes = [beam.node for beam in self._ended]
+        scores = self._reader.next_utterance_scores(nodes) if len(nodes) > 1 else [0.0]
+        ranked = []
+        for beam, score in zip(self._ended, scores, strict=True):
+            likelihood = self._likelihood(beam)
+            rank = likelihood + self._decoding.next_utterance_weight * score
+            ranked.append((beam, RankedReply(self._text(beam.ids), rank, likelihood, score)))
+        return sorted(ranked, key=lambda pair: -pair[1].rank)
 
     def _likelihood(self, beam: _Beam) -> float:
         # An answer hangs on one or two tokens, and a mean over its length would hide their doubt.
@@ -108,7 +117,8 @@ class BeamSearch:
         self._ended.append(_Beam(beam.ids, beam.log_probability, cls))
 
     def _text(self, ids: Sequence[int]) -> str:
-        return one_line(self._prompts.tokenizer.decode(list(ids)))
+        """Without a last character whose bytes are not all there."""
+        return self._prompts.text_of(ids).rstrip("\ufffd \n")
 
 
 def run_together(

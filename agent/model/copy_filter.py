@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from gieok.agent.model.prompt import Context, PromptBuilder
+from gieok.agent.model.prompt import Context, Prompts
 from gieok.summarizer.text import asks, is_question, sentences, terms
 
 _START = -1  # counts as a token, so that replies do not all open with "What kind of"
 
 
 class CopyFilter:
-    def __init__(self, context: Context, prompts: PromptBuilder, size: int) -> None:
+    def __init__(self, context: Context, prompts: Prompts, size: int) -> None:
         self._prompts, self._size = prompts, size
+        self._openings = {id_ for text in context.unlike for id_ in prompts.text_ids(text)[:1]}
         own = context.history[::-2]
         if asks(context.message):
             # The right answer may be one that was given before. Asking the same again never is.
@@ -24,11 +25,13 @@ class CopyFilter:
         told += [memory.text for memory in context.memories]
         # Blocking the last word of "I live in Leeds" would only make the model pick another city.
         fact_words = {word for text in told for word in text.split() if terms(word)}
-        self._fact_starts = {prompts.text_ids(word)[0] for word in fact_words}
+        self._fact_starts = {id_ for word in fact_words for id_ in prompts.text_ids(word)[:1]}
 
     def allows(self, reply: tuple[int, ...], token: int) -> bool:
         if token == self._prompts.end_id:
             return reply not in self._repeats
+        if not reply and token in self._openings:
+            return False
         if not self._size:
             return True
         gram = (_START, *reply, token)[-self._size :]
@@ -36,8 +39,8 @@ class CopyFilter:
             return False
         if gram not in self._copied or token in self._fact_starts:
             return True
-        piece = self._prompts.tokenizer.decode([*reply, token]).rpartition(" ")[2]
-        starts_word = piece == self._prompts.tokenizer.decode([token]).strip() and piece.isalpha()
+        piece = self._prompts.text_of([*reply, token]).rpartition(" ")[2]
+        starts_word = piece == self._prompts.text_of([token]) and piece.isalpha()
         return not starts_word
 
     def _grams(self, ids: Sequence[int]) -> Iterable[tuple[int, ...]]:

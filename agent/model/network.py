@@ -11,11 +11,10 @@ from torch.nn import functional
 from transformers import DynamicCache
 
 from gieok.agent.model.prompt import CLS, PromptBuilder, State
+from gieok.agent.model.replier import ADDITIONS_FILE
 from gieok.agent.model.tree import Layout, stack
 from gieok.summarizer.hub import load_tokenizer, loading, optional_file
 from gieok.summarizer.pretrained import default_device
-
-_ADDITIONS_FILE = "additions.safetensors"
 
 
 class Additions(nn.Module):
@@ -31,12 +30,12 @@ class Additions(nn.Module):
         self.head = nn.Parameter(torch.zeros(width))
 
     def save(self, folder: Path) -> None:
-        save_file(self.state_dict(), folder / _ADDITIONS_FILE)
+        save_file(self.state_dict(), folder / ADDITIONS_FILE)
 
     def load(self, name: str) -> Self:
         """Take those of a folder or hub name, if it has any."""
         with loading(name):
-            if path := optional_file(name, _ADDITIONS_FILE):
+            if path := optional_file(name, ADDITIONS_FILE):
                 self.load_state_dict(load_file(path))
         return self
 

@@ -7,7 +7,7 @@ can hold a line break, so a typed "Bot:" is never read as a label.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from tokenizers import Tokenizer
 
@@ -17,6 +17,7 @@ from gieok.summarizer.text import one_line
 _LONGEST_WINDOW = 1024
 # History is dropped several messages at a time, so that successive turns share their prefix.
 _HISTORY_STRIDE = 6
+_MOST_PERSONA_SENTENCES = 12
 _LABELS = ("User:", "Bot:", "user:", "bot:", "User said:")
 
 
@@ -52,10 +53,31 @@ class Context:
     history: tuple[str, ...] = ()  # alternating, the agent last
     memories: tuple[Recalled, ...] = ()  # oldest first
     tokenized: bool = False  # write as PERSONA-CHAT does: lower case, spaced punctuation
+    unlike: tuple[str, ...] = ()  # earlier tries, whose openings the reply must not share
+
+
+class Prompts(Protocol):
+    """What the search for a reply needs to know of a model's input."""
+
+    end_id: int
+    reply_limit: int
+
+    def persona(self, sentences: Sequence[str]) -> list[list[Token]]: ...
+
+    def body(self, context: Context) -> list[Token]: ...
+
+    def text_ids(self, text: str) -> list[int]: ...
+
+    def text_of(self, ids: Sequence[int]) -> str: ...
+
+    def unfit_ids(self, vocabulary: int) -> set[int]:
+        """The tokens that no reply may hold."""
 
 
 class PromptBuilder:
     """Gives each part its own share of the window, so that none can push another out."""
+
+    fewest_in_view = 3
 
     def __init__(self, tokenizer: Tokenizer, start_id: int | None, window: int) -> None:
         self.tokenizer = tokenizer
@@ -66,7 +88,7 @@ class PromptBuilder:
         self.reply_limit = window // 16
         self._line_limit = window // 10
         self._message_limit = window // 6
-        self._history_limit = window // 4
+        self._persona_limit = self._history_limit = window // 4
         self._memory_limit = window // 3
 
     def persona(self, sentences: Sequence[str]) -> list[list[Token]]:
@@ -93,6 +115,20 @@ class PromptBuilder:
 
     def text_ids(self, text: str) -> list[int]:
         return self._ids(" " + one_line(text)) if text.strip() else []
+
+    def text_of(self, ids: Sequence[int]) -> str:
+        return one_line(self.tokenizer.decode(list(ids)))
+
+    def unfit_ids(self, vocabulary: int) -> set[int]:
+        """Special and unused tokens, which decode to nothing, and all ways to break a line."""
+        pieces = self.tokenizer.decode_batch([[id_] for id_ in range(vocabulary)])
+        return {id_ for id_, piece in enumerate(pieces) if piece.splitlines() != [piece]}
+
+    def persona_fits(self, sentences: Sequence[str]) -> bool:
+        return (
+            len(sentences) <= _MOST_PERSONA_SENTENCES
+            and sum(len(self.text_ids(text)) for text in sentences) <= self._persona_limit
+        )
 
     def visible_history(self, history: Sequence[str]) -> int:
         """How many of the latest messages fit."""

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -12,10 +12,11 @@ from tqdm import tqdm
 from gieok.agent import Agent
 from gieok.agent.memory.records import KINDS as MEMORY_KINDS
 from gieok.agent.memory.records import Kind
+from gieok.agent.model.prompt import Context, PromptBuilder
+from gieok.agent.model.replier import Replier
 from gieok.agent.recall import as_recalled
 from gieok.training.evaluation.metrics import percent
 from gieok.training.evaluation.people import KINDS, Person
-from gieok.training.evaluation.prompted import PromptedModel
 
 _USER = "user"
 
@@ -27,7 +28,8 @@ class Answer:
     kind: str
     question: str
     memories: list[str]
-    memory_tokens: int
+    memory_tokens: int | None  # not counted for an instruct model
+    retrieved: bool  # whether a memory that was shown holds the right value
     reply: str
     right: bool
     baseline_reply: str | None
@@ -37,7 +39,7 @@ class Answer:
 def ask_people(
     open_agent: Callable[[list[str], Path], Agent],
     people: Sequence[Person],
-    baseline: PromptedModel | None,
+    baseline: Replier | None,
     by_kind: bool = False,
 ) -> Iterator[Answer]:
     """`open_agent` takes a persona and a store. It is called anew for each conversation."""
@@ -56,21 +58,22 @@ def ask_people(
                     yield from _ask(agent, number, person, None if recall else baseline)
 
 
-def _ask(
-    agent: Agent, number: int, person: Person, baseline: PromptedModel | None
-) -> Iterator[Answer]:
+def _ask(agent: Agent, number: int, person: Person, baseline: Replier | None) -> Iterator[Answer]:
     for question in person.questions:
         reply = agent.reply(question.ask, user=_USER)
-        prompted = (
-            baseline.reply(person.persona, reply.memories, question.ask) if baseline else None
-        )
+        recalled, prompts = as_recalled(reply.memories, question.ask), agent.model.prompts
+        prompted = None
+        if baseline:
+            context = Context(agent.persona.sentences, question.ask, memories=tuple(recalled))
+            prompted = "".join(baseline.stream(context, replace(baseline.decoding, max_tokens=40)))
         yield Answer(
             number,
             agent.recall,
             question.kind,
             question.ask,
             [hit.text for hit in reply.memories],
-            agent.model.prompts.memory_tokens(as_recalled(reply.memories, question.ask)),
+            prompts.memory_tokens(recalled) if isinstance(prompts, PromptBuilder) else None,
+            any(question.is_held_by(hit.text) for hit in reply.memories),
             reply.text,
             question.is_answered_by(reply.text),
             prompted,
@@ -89,5 +92,8 @@ def memory_report(answers: Sequence[Answer]) -> dict[str, float | None]:
                 marks = [getattr(a, f"{prefix}right") for a in some if a.kind == kind]
                 if (share := percent(marks)) is not None:
                     report[only + prefix + kind] = share
-        report[f"{only}memory_tokens"] = fmean(answer.memory_tokens for answer in some)
+        told = [a.retrieved for a in some if a.kind in ("recall", "changed")]
+        sizes = [a.memory_tokens for a in some if a.memory_tokens is not None]
+        report[f"{only}retrieved"] = percent(told)
+        report[f"{only}memory_tokens"] = fmean(sizes) if sizes else None
     return report | {"examples": sum(answer.recall is None for answer in answers)}

@@ -7,16 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from gieok.summarizer.files import reading
-from gieok.summarizer.text import sentences, words
+from gieok.summarizer.text import has_hangul, sentences, words
 
-BUILT_IN = Path(__file__).parent / "data" / "people.toml"
+_DATA = Path(__file__).parent / "data"
+BUILT_IN = {"en": _DATA / "people.toml", "ko": _DATA / "people_ko.toml"}
 KINDS = ("recall", "changed", "untold", "persona")
-_AGENT_WORDS = frozenset({"i", "my", "mine", "we", "our"})
-_USER_WORDS = frozenset({"you", "your", "yours"})
+_AGENT_WORDS = frozenset(words("i my mine we our 나 나는 난 내 내가 나의 저 저는 제 제가 저의"))
+_USER_WORDS = frozenset(words("you your yours 너 너는 네가 너의 당신 당신은 당신의 당신이"))
 _DOES_NOT_KNOW = re.compile(
     r"(?:n't|\bnot|\bnever|\bcannot)\b.{0,30}\b"
     r"(?:know|told|tell|said|say|mention|share|recall|remember|sure|access|information)"
     r"|\bno (?:idea|information|record)"
+    r"|모르|몰라|모릅|알 수 없|알지 못|(?:정보|기억|적)[가이는은]? (?:없|안 나)"
+    r"|(?:말씀|말|알려|언급).{0,8}(?:않았|않으셨|안 했)"
 )
 
 
@@ -40,6 +43,9 @@ class Question:
             for value in self.right
             if (position := _position(words(sentence), value)) is not None
         )
+
+    def is_held_by(self, text: str) -> bool:
+        return any(_position(words(text), value) is not None for value in self.right)
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,8 @@ def _person(entry: dict[str, Any]) -> Person:
 
 def _position(said: list[str], value: str) -> int | None:
     wanted, bare = words(value), [word.removesuffix("'s") for word in said]
+    if has_hangul(value):  # Korean joins its particles to the word
+        return next((n for n, word in enumerate(said) if word.startswith(wanted[0])), None)
     for start in range(len(said)):
         if wanted in (said[start : start + len(wanted)], bare[start : start + len(wanted)]):
             return start

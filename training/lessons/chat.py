@@ -2,8 +2,7 @@
 
 import random
 
-from gieok.agent.model.prompt import Recalled
-from gieok.agent.prefixes import FEWEST_IN_VIEW
+from gieok.agent.model.prompt import PromptBuilder, Recalled
 from gieok.summarizer.text import asks, is_question, sentences, terms
 from gieok.training.corpora.dialogue import Dialogue, dialogue_of
 from gieok.training.lessons.material import Entry
@@ -17,7 +16,7 @@ def free_chat(chat: Entry, rng: random.Random) -> Dialogue:
         raise ValueError(f"the chat that ends with {messages[-1]!r} lacks its last reply")
     memories, distractors = [], []
     for turn, (message, reply) in enumerate(zip(messages, replies, strict=True)):
-        past = chat.get("memories", []) + messages[: max(turn - FEWEST_IN_VIEW, 0)]
+        past = chat.get("memories", []) + messages[: max(turn - PromptBuilder.fewest_in_view, 0)]
         memories.append(_recall(past, message, reply, rng))
         distractors.append(_bad_replies(chat["persona"], replies, turn, rng))
     return dialogue_of(

@@ -15,10 +15,10 @@ class Conversations:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def latest(self, user: str, limit: Callable[[int], int]) -> tuple[list[Exchange], Edition]:
-        """The open conversation's latest answered messages, oldest first.
+    def latest(self, user: str, limit: Callable[[int], int]) -> tuple[list[Exchange], int, Edition]:
+        """The open conversation's latest answered messages, oldest first, and the count of all.
 
-        `limit` says how many, given how many there are.
+        `limit` says how many, given that count.
         """
         with self._store.reading() as sql:
             edition = self._store.edition(sql, user)
@@ -26,7 +26,7 @@ class Conversations:
             [count] = sql.execute(f"SELECT count(*) {_OPEN}", own).fetchone()
             query = f"SELECT id, text, reply {_OPEN} ORDER BY seq DESC LIMIT ?"
             rows = sql.execute(query, (*own, limit(count))).fetchall()
-        return [Exchange(*row) for row in reversed(rows)], edition
+        return [Exchange(*row) for row in reversed(rows)], count, edition
 
     def reply_to(self, user: str, turn_id: str) -> str | None:
         with self._store.reading() as sql:
@@ -34,14 +34,16 @@ class Conversations:
             row = sql.execute(query, (self._store.edition(sql, user).user_id, turn_id)).fetchone()
         return row[0] if row else None
 
-    def set_reply(self, user: str, turn_id: str, reply: str, written_from: Edition) -> bool:
+    def set_reply(
+        self, user: str, turn_id: str, reply: str, written_from: Edition, *, anew: bool
+    ) -> bool:
         """A reply that was under way during a deletion may quote it, and is not kept."""
         with self._store.writing(user) as (sql, edition):
             began_as = (written_from.user_id or edition.user_id, written_from.number)
             if is_kept := bool(edition.user_id) and edition == began_as:
                 sql.execute(
-                    "UPDATE turns SET reply = ? "
-                    "WHERE user_id = ? AND id = ? AND reply IS NULL AND edited = 0",
+                    "UPDATE turns SET reply = ? WHERE user_id = ? AND id = ? AND edited = 0"
+                    + ("" if anew else " AND reply IS NULL"),
                     (reply.replace("\0", " "), edition.user_id, turn_id),
                 )
         return is_kept

@@ -1,13 +1,14 @@
 """Delete or rewrite a memory, with all that was derived from it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gieok.agent.memory.entries import described, passages_of
 from gieok.agent.memory.records import Entry, Kind, Stage
 from gieok.agent.memory.storage.schema import Sql
-from gieok.agent.memory.storage.store import TURN_COLUMNS, Store, turn_of
+from gieok.agent.memory.storage.store import TURN_COLUMNS, Store, rows_in, turn_of
 from gieok.agent.memory.storage.turns import add_memories
-from gieok.summarizer.errors import InputError
+from gieok.summarizer.errors import NotFoundError
 from gieok.summarizer.facts.faithfulness import claims
 from gieok.summarizer.text import sentences, terms
 
@@ -27,13 +28,28 @@ def forget(store: Store, user: str) -> None:
     store.database.wipe()
 
 
+def retract(store: Store, user: str, turn_ids: Sequence[str]) -> None:
+    """Delete these turns as if they had never been said. Their repeats stay."""
+    with store.writing(user) as (sql, (user_id, _)):
+        query = "SELECT seq, text FROM turns WHERE user_id = ? AND id IN ({})"
+        if not (turns := list(rows_in(sql, query, user_id, turn_ids))):
+            return
+        for seq, _ in turns:
+            for memory in _rows(sql, "turn = ?", seq):
+                _delete(sql, memory.id)
+            sql.execute("DELETE FROM turns WHERE seq = ?", (seq,))
+        _remove_echoes(sql, user_id, min(turns)[0], claims(" ".join(text for _, text in turns)))
+        sql.execute("UPDATE users SET edition = edition + 1 WHERE id = ?", (user_id,))
+    store.database.wipe()
+
+
 def rewrite(store: Store, user: str, memory_id: int, text: str) -> None:
     """Put `text` in the memory's place, and delete its repeats. An empty text deletes it too."""
     with store.writing(user) as (sql, (user_id, _)):
         query = "SELECT key FROM memories WHERE user_id = ? AND id = ?"
         is_id = isinstance(memory_id, int) and 0 < memory_id <= _LARGEST_ID
         if not (found := is_id and sql.execute(query, (user_id, int(memory_id))).fetchone()):
-            raise InputError(f"the user {user!r} has no memory with the id {memory_id!r}")
+            raise NotFoundError(f"the user {user!r} has no memory with the id {memory_id!r}")
         repeats = _rows(sql, "user_id = ? AND key = ?", user_id, found[0])
         # Where a turn is its own summary, one rewrite covers both.
         by_turn = {row.turn: row for row in reversed(repeats)}

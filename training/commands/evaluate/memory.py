@@ -6,13 +6,19 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gieok.agent import Agent, Memory
-from gieok.agent.commands.options import add_memory_model_options, add_model_options, decoding_of
+from gieok.agent.commands.options import (
+    add_memory_model_options,
+    add_replier_options,
+    decoding_of,
+    replier_of,
+)
 from gieok.agent.memory.models import DEFAULT_EMBEDDER
-from gieok.training.commands.evaluate.chat import load_model
+from gieok.agent.model.replier import load_model
 from gieok.training.commands.evaluate.reports import add_report_options, print_report, recorded
 from gieok.training.corpora.changes import read_changes
 from gieok.training.corpora.locomo import read_conversations
 from gieok.training.evaluation import changes, people, retrieval
+from gieok.training.evaluation.memory import ask_people, memory_report
 
 
 def configure_memory(parser: argparse.ArgumentParser) -> None:
@@ -20,12 +26,11 @@ def configure_memory(parser: argparse.ArgumentParser) -> None:
         "file",
         type=Path,
         nargs="?",
-        default=people.BUILT_IN,
         metavar="FILE",
-        help="scripted people",
+        help="scripted people (default: those of the --lang)",
     )
     add_report_options(parser, "people")
-    add_model_options(parser)
+    add_replier_options(parser)
     add_memory_model_options(parser)
     parser.add_argument(
         "--baseline", action="store_true", help="also prompt the base model with the same memories"
@@ -55,18 +60,16 @@ def configure_changes(parser: argparse.ArgumentParser) -> None:
 
 
 def _evaluate_memory(options: argparse.Namespace) -> None:
-    scripts, decoding = people.read_people(options.file)[: options.limit], decoding_of(options)
-    model = load_model(options)
-
-    from gieok.training.evaluation.memory import ask_people, memory_report
-    from gieok.training.evaluation.prompted import PromptedModel
+    options.file = options.file or people.BUILT_IN[options.lang]
+    scripts, model = people.read_people(options.file)[: options.limit], replier_of(options)
+    decoding, base = decoding_of(options, model.decoding), getattr(model, "base", model.name)
 
     def open_agent(persona: list[str], store: Path) -> Agent:
         return Agent(persona, store, model=model, decoding=decoding, **_models(options))
 
-    baseline = PromptedModel(model.base) if options.baseline else None
+    baseline = load_model(base) if options.baseline else None
     answers = recorded(ask_people(open_agent, scripts, baseline, options.by_kind), options)
-    print_report({**memory_report(answers), "base_model": model.base}, options.json)
+    print_report({**memory_report(answers), "base_model": base}, options.json)
 
 
 def _evaluate_retrieval(options: argparse.Namespace) -> None:

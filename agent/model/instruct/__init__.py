@@ -1,0 +1,1 @@
+"""Instruct models, which get the persona and the memories as chat messages."""

@@ -1,0 +1,1 @@
+"""Personas: plain text, character cards, and the part of a long one that a reply needs."""

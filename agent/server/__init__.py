@@ -1,0 +1,1 @@
+"""`gieok serve`: OpenAI's chat API, with a persona and a memory."""
