@@ -226,6 +226,21 @@ def summaries(options):
         yield f"{name}, seconds a summary", {"one by one": singly, "together": batched}
 
 
+def draw(rows, folder):
+    from matplotlib.figure import Figure
+
+    figure = Figure((9, 2.3), layout="constrained")
+    [panels] = figure.subplots(1, len(rows), sharex=True, sharey=True, squeeze=False)
+    for axes, (title, row) in zip(panels, rows.items(), strict=True):
+        names = sorted((n for n in row if not n.endswith(("tokens", "text"))), key=row.get)
+        colours = ["#6366f1" if name == "gieok" else "#b8bcc6" for name in names]
+        axes.bar_label(axes.barh(names, [*map(row.get, names)], color=colours), fmt=" %.2f")
+        axes.set(title=title, xlabel="seconds a reply", xmargin=0.25)
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[0].invert_yaxis()
+    figure.savefig(folder / "speed.png", dpi=110)
+
+
 # `ram` comes first, before any part has loaded torch.
 PARTS = {f.__name__: f for f in (ram, bandwidth, background, users, start_up, replies, summaries)}
 
@@ -241,10 +256,14 @@ def main():
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
+    rows = {}
     for part in options.only:
         for title, row in PARTS[part](options):
             figures = ", ".join(f"{name} {value:.2f}" for name, value in row.items())
             print(f"{title}: {figures}", flush=True)
+            rows[title] = row
+        if part == "replies":
+            draw({f"turn {point}": rows[f"turn {point}"] for point in options.points}, options.work)
 
 
 if __name__ == "__main__":

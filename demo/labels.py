@@ -22,7 +22,8 @@ class Labels:
     memories_to_come: str = "The memories behind each reply will show here."
     no_memory_used: str = "No memory was used."
     candidates: str = "Candidates for the last reply"
-    candidate_columns: tuple[str, ...] = ("Reply", "Rank", "Likelihood", "Fit")
+    scores: str = "rank {:.2f} · likelihood {:.2f} · fit to the chat {:.2f}"
+    no_rival: str = "No other came close."
     no_candidates: str = "The ranked candidates behind a reply will show here."
 
     user: str = "User"
@@ -92,7 +93,8 @@ LABELS = {
         memories_to_come="답변에 쓰인 기억이 여기에 나옵니다.",
         no_memory_used="사용한 기억이 없습니다.",
         candidates="마지막 답변의 후보",
-        candidate_columns=("답변", "순위 점수", "확률", "적합도"),
+        scores="순위 점수 {:.2f} · 확률 {:.2f} · 적합도 {:.2f}",
+        no_rival="견줄 만한 다른 후보가 없었습니다.",
         no_candidates="답변 후보가 순위대로 여기에 나옵니다.",
         user="사용자",
         user_hint="사용자마다 기억이 따로 있습니다.",

@@ -78,9 +78,9 @@ def build_editor(cast: Cast, who: Identity, labels: Labels, tab: gr.Tab) -> list
     ]
     view = (refresh, [*whose, query], [listed, texts, text])
     for change in (adding.click(add, [*whose, text]), *erasures):
-        change.success(*view)
+        change.success(*view, show_progress="hidden")
     changes = [tab.select, query.submit, who.user.change, who.name.change]
-    gr.on(changes, *view, trigger_mode="always_last")
+    gr.on(changes, *view, trigger_mode="always_last", show_progress="hidden")
     return erasures
 
 

@@ -16,13 +16,9 @@ from gieok.demo.summary_tab import build_summary_tab
 CSS = """
 #stored label { width: 100% }
 #stored .wrap:has(label) { max-height: 420px; overflow-y: auto }
-#stored label span { white-space: pre-line; overflow-wrap: anywhere; font-size: smaller }
-#stored label span::first-line { font-size: var(--text-md) }
+#stored label span { white-space: pre-line; overflow-wrap: anywhere }
 #chat .icon-button-wrapper { display: none }
 #chat .message span { white-space: pre-line }
-#candidates table { width: 100% }
-#candidates td, #candidates th { padding: 2px 6px }
-#candidates td + td, #candidates th { white-space: nowrap }
 """
 _NARROWEST = 280
 
@@ -81,8 +77,11 @@ def _chat_tab(labels: Labels) -> tuple[gr.Chatbot, gr.Textbox, list[gr.Button]]:
         label=labels.message, placeholder=labels.message_hint, submit_btn=True, autofocus=True
     )
     with gr.Row():
-        buttons = [gr.Button(labels.new_conversation, variant="primary", size="md", min_width=150)]
-        for name in (labels.retry, labels.undo, labels.clear):
-            buttons.append(gr.Button(name, size="md", min_width=70 + 80 * (name == labels.clear)))
+        buttons = [
+            gr.Button(labels.new_conversation, variant="primary", size="md", min_width=175),
+            gr.Button(labels.retry, size="md", min_width=75),
+            gr.Button(labels.undo, size="md", min_width=75),
+            gr.Button(labels.clear, size="md", min_width=175),
+        ]
     gr.Examples(list(labels.examples), message, label=labels.try_one)
     return chat, message, buttons

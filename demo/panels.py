@@ -20,7 +20,7 @@ def render_memories(replies: Sequence[Reply], labels: Labels) -> str:
         parts.append(
             f"<details{'' if age else ' open'}>"
             f"<summary>{escape(reply.text or '…')} <small>({len(items)})</small></summary>"
-            f"<ul>{_each('li', items or [labels.no_memory_used])}</ul></details>"
+            f"<ul>{_listed(items or [labels.no_memory_used])}</ul></details>"
         )
     return "".join(parts)
 
@@ -28,11 +28,12 @@ def render_memories(replies: Sequence[Reply], labels: Labels) -> str:
 def render_candidates(replies: Sequence[Reply], labels: Labels) -> str:
     if not (candidates := replies[-1].candidates if replies else ()):
         return f"<p>{labels.no_candidates}</p>"
-    rows = [
-        _each("td", [escape(c.text), *(f"{n:.2f}" for n in (c.rank, c.likelihood, c.score))])
-        for c in candidates
-    ]
-    return f"<table>{_each('tr', [_each('th', labels.candidate_columns), *rows])}</table>"
+    items = []
+    for one in candidates:
+        scores = labels.scores.format(one.rank, one.likelihood, one.score)
+        note = scores if len(candidates) > 1 else labels.no_rival
+        items.append(f"<span>{escape(one.text)}</span><br><small>{note}</small>")
+    return f"<ol>{_listed(items)}</ol>"
 
 
 def origin(hit: Hit, labels: Labels) -> str:
@@ -43,5 +44,5 @@ def origin(hit: Hit, labels: Labels) -> str:
     return " · ".join(filter(None, parts))
 
 
-def _each(tag: str, contents: Sequence[str]) -> str:
-    return "".join(f"<{tag}>{content}</{tag}>" for content in contents)
+def _listed(items: Sequence[str]) -> str:
+    return "".join(f"<li>{item}</li>" for item in items)

@@ -159,7 +159,7 @@ def test_a_phone_undoes_retries_uploads_and_imports(browser, store, tmp_path, ca
 
     with demo(store, free_port()) as url:
         page = visit(phone, url, outside := [])
-        best, replies = page.locator("#candidates td").first, page.locator("#chat .bot-row")
+        best, replies = page.locator("#candidates li span").first, page.locator("#chat .bot-row")
         say(page, "I play the oboe.", r"\w")
         expect(replies).to_have_text(first := best.inner_text())
         press(page, "Retry")

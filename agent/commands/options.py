@@ -12,7 +12,7 @@ from gieok.agent.commands.arguments import add_defaulted, add_precision_option, 
 from gieok.agent.limits import check_name
 from gieok.agent.memory.storage.store import Store
 from gieok.agent.model.decoding import Decoding
-from gieok.agent.model.language import KOREAN_MODEL, SMALL_KOREAN_MODEL
+from gieok.agent.model.language import KOREAN_MODEL
 from gieok.agent.model.replier import ENDPOINT_TIMEOUT, ENDPOINT_WINDOW, Replier, load_model
 from gieok.agent.personas.built_in import BUILT_IN
 from gieok.agent.personas.persona import read_persona
@@ -112,7 +112,7 @@ def replier_of(options: argparse.Namespace) -> Replier:
     try:
         return load_model(KOREAN_MODEL, full_precision=options.full_precision)
     except ModelError as error:
-        raise ModelError(f"{error}. A smaller one: --model {SMALL_KOREAN_MODEL}") from error
+        raise ModelError(f"{error} (--model or --endpoint can name another)") from error
 
 
 def open_agent(options: argparse.Namespace, model: Replier | None = None) -> Agent:

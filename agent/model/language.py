@@ -9,7 +9,6 @@ from gieok.summarizer.text import is_stop_word, words
 Language = Literal["en", "ko", "other"]
 LANGUAGES_FILE = "languages.json"  # of trained weights: the languages that they were trained on
 KOREAN_MODEL = "Qwen/Qwen2.5-1.5B-Instruct"
-SMALL_KOREAN_MODEL = "ibm-granite/granite-4.0-350m"
 _KOREAN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")
 _BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 _FEWEST_WORDS = 4  # in Latin script; fewer are as often a name or a dish

@@ -69,7 +69,8 @@ def _convert(name: str, steps: Sequence[str], folder: Path) -> None:
         if (partial / FAILURE_FILE).exists():
             raise ModelError((partial / FAILURE_FILE).read_text("utf-8"))
         if done.returncode:
-            raise OSError(f"the converter ended with status {done.returncode}")
+            hint = " (out of RAM? An --endpoint needs no conversion)" * (done.returncode == -9)
+            raise OSError(f"the converter ended with status {done.returncode}{hint}")
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
