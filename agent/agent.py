@@ -171,7 +171,8 @@ class Agent:
     def _context(
         self, persona: Persona, message: str, view: View, user: str | None, id: str | None
     ) -> tuple[Context, list[Hit]]:
-        prompts, exchanges = self.model.prompts, view.exchanges
+        prompts = self.model.prompts
+        exchanges = [said for said in view.exchanges if self.model.speaks(said.message)]
         history = tuple(text for said in exchanges for text in (said.message, said.reply))
         in_view = [said.id for said in exchanges[::-1][: prompts.visible_history(history) // 2]]
         greeting = persona.for_user(user).greeting if persona.greeting else ""

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from gieok.agent.limits import check_text
+from gieok.agent.limits import MESSAGE_CHARS, check_text
 from gieok.agent.memory.records import Edition, Exchange
 from gieok.agent.memory.storage.conversations import Conversations
 from gieok.summarizer.errors import InputError
 
 History = Sequence[tuple[str, str]]
 _STRIDE = 3
-_LONGEST_TEXT = 1_000_000
 _STORED_TO_MATCH = 32
 
 
@@ -36,16 +35,23 @@ def given_view(
     edition = View.edition
     if user is not None:
         stored, _, edition = conversations.latest(user, lambda _: _STORED_TO_MATCH)
-    ids = {said.message: said.id for said in stored}
+    ids = {said.message.strip(): said.id for said in stored}
     try:
         count = _in_view(len(history), fewest)
         pairs = [(message, reply) for message, reply in history[len(history) - count :]]
     except (TypeError, ValueError) as error:
         raise InputError("the history must be a list of (message, reply) pairs") from error
-    for text in (text for pair in pairs for text in pair):
-        check_text(text, "a text of the history", _LONGEST_TEXT)
-    exchanges = [Exchange(ids.get(message, ""), message, reply) for message, reply in pairs]
+    exchanges = [
+        Exchange(ids.get(_cut(message), ""), _cut(message), _cut(reply)) for message, reply in pairs
+    ]
     return View(exchanges, count == len(history), edition)
+
+
+def _cut(text: str) -> str:
+    """No prompt holds the middle of a longer one."""
+    if isinstance(text, str) and len(text := text.strip()) > MESSAGE_CHARS:
+        text = text[: MESSAGE_CHARS // 2] + text[-MESSAGE_CHARS // 2 :]
+    return check_text(text, "a text of the history", MESSAGE_CHARS)
 
 
 def _in_view(count: int, fewest: int) -> int:

@@ -1,6 +1,7 @@
 """Tiny random models for mechanics. The shipped ones are loaded by the tests that need them."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -20,9 +21,17 @@ from gieok.training.adapters import attach_adapter, save_adapter
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
+ROOT = Path(__file__).parent.parent
+SERVER_URL = "http://127.0.0.1:8000/v1"  # as the docs have it
 FIXTURES = Path(__file__).parent / "fixtures"
 GIEOK = str(Path(sys.executable).with_name("gieok"))
 _TOKEN_IDS = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+
+
+def examples(language):
+    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    docs = "".join(page.read_text("utf-8") for page in pages)
+    return re.findall(rf"```{language}\n(.*?)```", docs, re.S)
 
 
 @pytest.fixture(autouse=True, scope="session")

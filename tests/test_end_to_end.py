@@ -2,20 +2,20 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
-from conftest import GIEOK
+from conftest import GIEOK, ROOT, SERVER_URL, examples
 
 from gieok.agent import Agent
+from gieok.agent.commands import parse
 
-ROOT = Path(__file__).parent.parent
-DOCS = "".join(page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
-EXAMPLES = re.findall(r"```python\n(.*?)```", DOCS, re.S)
+EXAMPLES = [code for code in examples("python") if SERVER_URL not in code]
+COMMANDS = re.findall(r"^gieok .*", "".join(examples("sh")).replace("\\\n", ""), re.M)
 PERSONA = "I'm Hana.\nI bake bread for a living.\nI live in Busan.\n"
 # Runs the command from the given folder, and reports each attempt to reach the network.
 WITHOUT_NETWORK = """
@@ -105,3 +105,8 @@ def test_an_example_of_the_docs_prints_what_it_says(example, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     exec(example, {})
     assert promised in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=range(len(COMMANDS)))
+def test_a_command_of_the_docs_is_understood(command):
+    assert callable(parse(shlex.split(command.removesuffix("&&"), comments=True)[1:]).run)

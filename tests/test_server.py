@@ -16,7 +16,7 @@ import openai
 import pytest
 import stand_ins
 import uvicorn
-from conftest import GIEOK
+from conftest import GIEOK, SERVER_URL, examples
 from hypothesis import given
 from hypothesis import strategies as st
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
@@ -263,7 +263,7 @@ def test_a_full_queue_refuses_and_a_hang_up_frees_its_place(api):
     assert len(api.model.contexts) == 8
 
 
-def test_the_shipped_model_remembers_and_sigterm_loses_nothing(store):
+def test_the_shipped_model_remembers_and_sigterm_loses_nothing(store, capsys):
     command = [GIEOK, "serve", "--port", "0", "--store", store]
     environment = os.environ | {"GIEOK_API_KEY": ""}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
@@ -277,7 +277,9 @@ def test_the_shipped_model_remembers_and_sigterm_loses_nothing(store):
                 )
                 return "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
 
-            ask("I adopted a cat called Miso.")
+            [example] = [code for code in examples("python") if SERVER_URL in code]
+            exec(example.replace(SERVER_URL, url), {})
+            assert "Miso" in capsys.readouterr().out
             assert "Miso" in ask("What is my cat called?")
             assert "--lang ko" in ask("내 고양이 이름이 뭐야?")
             with ThreadPoolExecutor() as pool, httpx.Client(base_url=url[:-3]) as http:

@@ -11,6 +11,7 @@ from gieok.agent.commands.options import add_agent_options, open_agent
 from gieok.agent.limits import check_name
 from gieok.summarizer.errors import InputError
 
+_SPARE_CONNECTIONS = 500
 _SECONDS_TO_FINISH = 60  # for the requests under way, after SIGTERM or Ctrl-C
 
 
@@ -47,6 +48,7 @@ def _run(options: argparse.Namespace) -> None:
             build_app(agent, key=key, user=options.user, queue=options.queue),
             log_level="warning",
             ws="none",
+            limit_concurrency=options.queue + _SPARE_CONNECTIONS,
             proxy_headers=False,
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )

@@ -7,7 +7,7 @@ from datetime import date
 from itertools import groupby
 
 from gieok.agent.agent import Agent
-from gieok.agent.limits import MESSAGE_CHARS, check_message
+from gieok.agent.limits import MESSAGE_CHARS, check_message, check_name
 from gieok.agent.personas.persona import Persona, persona_of
 from gieok.agent.replies import ReplyStream
 from gieok.agent.server.schema import ChatRequest, Message
@@ -24,7 +24,9 @@ def start_reply(agent: Agent, request: ChatRequest, user: str | None) -> ReplySt
     if last is None or last.role != "user":
         raise InputError("the last message must be the user's")
     check_message(last.content)
-    greeting = "\n".join(runs.pop(0)) if spoken[0].role == "assistant" else ""
+    greeting = ""
+    if spoken[0].role == "assistant":
+        greeting = check_message("\n".join(runs.pop(0)).strip()[:MESSAGE_CHARS])
     *earlier, unanswered = runs
     # One that was refused for its length must not block those after it.
     unanswered = [text for text in unanswered[-_MOST_UNANSWERED:] if len(text) <= MESSAGE_CHARS]
@@ -42,7 +44,7 @@ def start_reply(agent: Agent, request: ChatRequest, user: str | None) -> ReplySt
         last.content,
         user=user,
         id=ids[-1],
-        persona=persona.for_user(last.name) if last.name else persona,
+        persona=persona.for_user(check_name(last.name, "the name")) if last.name else persona,
         history=history,
         preceding="\n".join(unanswered[:-1]),
         decoding=replace(agent.decoding, max_tokens=limit, temperature=request.temperature),

@@ -73,7 +73,9 @@ class Endpoint:
                 has_begun = has_begun or bool(piece)
                 yield piece.encode(errors="replace").decode()
             if reason is None or not has_begun:
-                raise ValueError("its reply was empty" if reason else "its reply broke off")
+                raise ValueError(
+                    f"its reply was empty ({reason})" if reason else "its reply broke off"
+                )
         counts = (usage.get(f"{part}_tokens", 0) for part in ("prompt", "completion"))
         return Outcome((), next(counts), next(counts), cut_short=reason == "length")
 
