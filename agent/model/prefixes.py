@@ -12,7 +12,7 @@ _CONVERSATIONS_KEPT = 8  # of up to 30 MB each, for the shipped model
 class Prefixes:
     def __init__(self) -> None:
         self._readers: OrderedDict[Hashable, TreeReader] = OrderedDict()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # a reply that is collected as garbage may take it too
 
     def take(self, key: Hashable) -> TreeReader | None:
         with self._lock:

@@ -33,16 +33,16 @@ _ENGLISH = _Wording(
     "told you, say that you don't know.",
     "\n\nYou opened the chat with: {}",
     "[What you remember, the oldest first]\n{}\n\n[The user's message]\n{}",
-    "- The user said: {}",
-    "- {} said: {}",
+    "The user said: {}",
+    "{} said: {}",
 )
 _KOREAN = _Wording(
     "당신은 사용자와 대화하는 인물입니다. 당신의 소개는 다음과 같습니다:\n{}\n\n이 인물로서 "
     "한국어로 짧게 대답하세요. 사용자가 말한 적 없는 것을 물으면 모른다고 대답하세요.",
     "\n\n당신의 첫인사: {}",
     "[기억하는 내용, 오래된 것부터]\n{}\n\n[사용자의 메시지]\n{}",
-    "- 사용자가 한 말: {}",
-    "- {}의 말: {}",
+    "사용자가 한 말: {}",
+    "{}의 말: {}",
 )
 
 
