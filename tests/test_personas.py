@@ -38,6 +38,8 @@ def save_png(path, **cards):
 def test_each_version_reads_the_same_from_json_and_png(card, tmp_path):
     (tmp_path / "card.txt").write_text(json.dumps(card, indent=1), "utf-8-sig")
     assert read_persona(tmp_path / "card.txt").for_user("Jo") == WREN
+    (tmp_path / "copied").write_text(f"```json\n// Wren\n{json.dumps(card)}\n```\n")
+    assert read_persona(tmp_path / "copied").for_user("Jo") == WREN
     assert read_persona(save_png(tmp_path / "card", chara=card)).for_user("Jo") == WREN
 
 

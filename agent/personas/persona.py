@@ -17,7 +17,8 @@ _FILE_BYTES = 64_000_000  # a card's picture takes most
 _BULLET = re.compile(r"^[^\S\n]*(?:[-*•]|\d{1,2}[.)])[^\S\n]+", re.MULTILINE)
 _CHARACTER = re.compile(r"\{\{char\}\}|<(?:bot|char)>", re.IGNORECASE)
 _USER = re.compile(r"\{\{user\}\}|<user>", re.IGNORECASE)
-_JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
+# A card that was copied from a page may bring its code fence, or a comment.
+_BEFORE_JSON = re.compile(r'\s*+(?:(?:```|//).*+\s*+)*+(?=\{\s*["}])')
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,8 @@ def read_persona(path: str | Path, name: str | None = None) -> Persona:
             raise InputError(f"it is over {_FILE_BYTES // 10**6} MB")
         if content.startswith(PNG_SIGNATURE):
             return _from_card(card_in_png(content))
-        if _JSON_OBJECT.match(text := content.decode("utf-8-sig")):
-            return _from_card(card_in_json(text))
+        if before := _BEFORE_JSON.match(text := content.decode("utf-8-sig")):
+            return _from_card(card_in_json(text[before.end() :].rstrip().rstrip("`")))
     return persona_of(text, what)
 
 
