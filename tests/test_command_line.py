@@ -10,7 +10,9 @@ from gieok.agent import Memory
 
 def gieok(*arguments, stdin=b"", **environment):
     command = [GIEOK, *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, capture_output=True, env=os.environ | environment)
+    done = subprocess.run(
+        command, input=stdin, capture_output=True, env=os.environ | environment, timeout=400
+    )
     return done.returncode, done.stdout.decode(), done.stderr.decode()
 
 
@@ -38,7 +40,7 @@ def test_help_imports_little(arguments, unwanted):
     [
         ("--persona", None, "No such file"),
         ("--persona", b" \n", "is empty"),
-        ("--persona", b"I am. " * 1000, "the limit is 4,000"),
+        ("--persona", b"I am. " * 40_000, "the limit is 200,000"),
         ("--persona", "I am Zoë.".encode("utf-16"), "not UTF-8"),
         ("--store", b"my diary", "not a gieok store"),
     ],

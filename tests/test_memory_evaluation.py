@@ -76,7 +76,7 @@ def test_the_command_restarts_asks_and_records(tiny_gpt2, tiny_bart, tmp_path, c
     assert main([*command, "--json", "--output", str(output)]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report.pop("memory_tokens") > 10
-    assert report == {"recall": 0, "examples": 1, "base_model": tiny_gpt2}
+    assert report == {"recall": 0, "retrieved": 100, "examples": 1, "base_model": tiny_gpt2}
     assert json.loads(output.read_text())["memories"] == ["My parrot is called Zephyrine."]
     assert main([*command, "--output", str(people)]) == 1
     assert "would overwrite" in capsys.readouterr().err
