@@ -32,7 +32,7 @@ def build_editor(cast: Cast, who: Identity, labels: Labels, tab: gr.Tab) -> list
         if len(hits) == _LISTED:
             note += " " + labels.only_first.format(_LISTED)
         choices = [(_label(hit, sources[hit.sources[0]], labels), hit.id) for hit in hits]
-        return gr.Radio(choices=choices, value=None, info=note), {h.id: h.text for h in hits}, ""
+        return gr.Radio(choices=choices, value=None, info=note), {h.id: h.text for h in hits}
 
     def picked(id_: int | None) -> int:
         if id_ is None:
@@ -76,9 +76,10 @@ def build_editor(cast: Cast, who: Identity, labels: Labels, tab: gr.Tab) -> list
         deleting.click(delete, [*whose, listed], concurrency_id="chat"),
         forgetting.click(forget, [*whose, typed], typed, concurrency_id="chat"),
     ]
-    view = (refresh, [*whose, query], [listed, texts, text])
+    view = (refresh, [*whose, query], [listed, texts])
     for change in (adding.click(add, [*whose, text]), *erasures):
-        change.success(*view, show_progress="hidden")
+        emptied = change.success(lambda: "", None, text, show_progress="hidden")
+        emptied.then(*view, show_progress="hidden")
     changes = [tab.select, query.submit, who.user.change, who.name.change]
     gr.on(changes, *view, trigger_mode="always_last", show_progress="hidden")
     return erasures

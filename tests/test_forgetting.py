@@ -97,12 +97,12 @@ def test_repeats_and_replies_that_quote_it_go_too(summarized, holds):
     conversations = Conversations(summarized.store)
     later = [Turn("Sam", "i moved to leeds", id="m3"), Turn("Sam", "Where am I?", id="m4")]
     summarized.add([*later, Turn("Sam", "Bye", id="m5")], user="sam", in_conversation=True)
-    _, edition = conversations.latest("sam", 9)
+    *_, edition = conversations.latest("sam", lambda _: 9)
     replies = {"m1": "Nice.", "m2": "Yorkshire!", "m4": "You are in Leeds.", "m5": "Goodbye."}
     for id_, reply in replies.items():
         conversations.set_reply("sam", id_, reply, edition)
     summarized.delete(id_of(summarized, "i moved to leeds"), user="sam")
-    assert [said.id for said in conversations.latest("sam", 9)[0]] == ["m1", "m5"]
+    assert [said.id for said in conversations.latest("sam", lambda _: 9)[0]] == ["m1", "m5"]
     summarized.summarize(user="sam")
     assert not holds(summarized, "Leeds")
 

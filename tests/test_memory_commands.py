@@ -101,7 +101,8 @@ def test_an_export_is_restored_whole(run, store, any_store, tmp_path):
         memory.add([Turn("sam", said[0])], user="sam", in_conversation=True)
         conversations.open_new("sam")
         ids = memory.add([Turn("sam", t) for t in said[1:]], user="sam", in_conversation=True)
-        conversations.set_reply("sam", ids[-1], "See you.", conversations.latest("sam", 1)[1])
+        *_, edition = conversations.latest("sam", lambda _: 1)
+        conversations.set_reply("sam", ids[-1], "See you.", edition)
         memory.summarize(user="sam")
         memory.delete(memory.search("secret", user="sam")[0].id, user="sam")
         memory.summarize(user="sam")
@@ -115,9 +116,9 @@ def test_an_export_is_restored_whole(run, store, any_store, tmp_path):
         assert [read_import(path, user="new").into(memory) for _ in range(2)] == [5, 0]
         assert without_ids(memory, "new") == before
         assert "".join(export_lines(memory, user="new")) == path.read_text("utf-8")
-        assert [said.reply for said in Conversations(memory.store).latest("new", 9)[0]] == [
-            "See you."
-        ]
+        assert [
+            said.reply for said in Conversations(memory.store).latest("new", lambda _: 9)[0]
+        ] == ["See you."]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_a_store_of_each_format_opens_whole(store, version):
         }
         hit = memory.search("which city is home?", user="sam", kind="summary")[0]
         assert hit.dated_text == "I moved to Leeds on Friday 27 February 2026."
-        [exchange], _ = Conversations(memory.store).latest("sam", 3)
+        [exchange], *_ = Conversations(memory.store).latest("sam", lambda _: 3)
         assert exchange.reply == "What a fine name."
 
 

@@ -35,7 +35,7 @@ class Conversations:
         return row[0] if row else None
 
     def set_reply(
-        self, user: str, turn_id: str, reply: str, written_from: Edition, *, anew: bool
+        self, user: str, turn_id: str, reply: str, written_from: Edition, *, anew: bool = False
     ) -> bool:
         """A reply that was under way during a deletion may quote it, and is not kept."""
         with self._store.writing(user) as (sql, edition):
