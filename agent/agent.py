@@ -15,7 +15,7 @@ from gieok.agent.model.decoding import Decoding
 from gieok.agent.model.language import notice_for
 from gieok.agent.model.prompt import Context
 from gieok.agent.model.replier import Outcome, Replier, Writing, load_model
-from gieok.agent.personas.persona import Persona, PersonaSource, persona_of
+from gieok.agent.personas.persona import Persona, PersonaSource, addressed, persona_of
 from gieok.agent.personas.relevance import relevant_sentences
 from gieok.agent.query import query_of
 from gieok.agent.recall import as_recalled, choose, exchanges_to_show, related
@@ -97,7 +97,7 @@ class Agent:
 
     def greeting(self, *, user: str) -> str:
         """How the persona opens a conversation. It is empty for one that is not from a card."""
-        return self.persona.for_user(check_name(user, "the user")).greeting
+        return addressed(self.persona.greeting, check_name(user, "the user"))
 
     def history(self, *, user: str, limit: int = 100) -> list[Exchange]:
         """The latest exchanges of the open conversation, oldest first."""
@@ -153,15 +153,15 @@ class Agent:
                 view = given_view(self._conversations, user, history or (), fewest)
             else:
                 view = stored_view(self._conversations, user, id, fewest)
-            context, memories = Context((), message), list[Hit]()
-            if speaks := self.model.speaks(message):
-                said = f"{preceding[-MESSAGE_CHARS:]}\n{message}" if preceding else message
-                context, memories = self._context(speaker, said, view, user, id)
+            said = f"{preceding[-MESSAGE_CHARS:]}\n{message}" if preceding else message
+            speaks = self.model.speaks(message)
+            found = self._context(speaker, said, view, user, id) if speaks else None
             if user is not None:
                 turn = Turn(speaker=user, text=message, id=id)
                 [id] = self.memory.add([turn], user=user, in_conversation=True)
-        if not speaks:
+        if found is None:
             return ReplyStream(_written(notice_for(message)), [], paused)
+        context, memories = found
         context, decoding = replace(context, unlike=tuple(unlike)), decoding or self.decoding
         if user is None or id is None:
             return ReplyStream(self.model.stream(context, decoding), memories, paused)
@@ -175,7 +175,7 @@ class Agent:
         exchanges = [said for said in view.exchanges if self.model.speaks(said.message)]
         history = tuple(text for said in exchanges for text in (said.message, said.reply))
         in_view = [said.id for said in exchanges[::-1][: prompts.visible_history(history) // 2]]
-        greeting = persona.for_user(user).greeting if persona.greeting else ""
+        greeting = addressed(persona.greeting, user)
         query = query_of(message, history[-1] if history else greeting)
         hits = choose(
             [] if user is None else related(self.memory, query, user, id, self.recall),
@@ -189,7 +189,7 @@ class Agent:
         # Of two facts that clash, the model was taught to believe the later.
         hits.sort(key=lambda hit: (hit.time.timestamp(), hit.id))
         sentences = relevant_sentences(persona, message, prompts.persona_fits)
-        own = Persona(sentences).for_user(user).sentences
+        own = tuple(addressed(sentence, user) for sentence in sentences)
         return Context(own, message, shown, tuple(as_recalled(hits, message))), hits
 
     def _answer(

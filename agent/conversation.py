@@ -41,9 +41,8 @@ def given_view(
         pairs = [(message, reply) for message, reply in history[len(history) - count :]]
     except (TypeError, ValueError) as error:
         raise InputError("the history must be a list of (message, reply) pairs") from error
-    exchanges = [
-        Exchange(ids.get(_cut(message), ""), _cut(message), _cut(reply)) for message, reply in pairs
-    ]
+    cut = [(_cut(message), _cut(reply)) for message, reply in pairs]
+    exchanges = [Exchange(ids.get(message, ""), message, reply) for message, reply in cut]
     return View(exchanges, count == len(history), edition)
 
 

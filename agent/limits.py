@@ -11,12 +11,17 @@ PERSONA_CHARS = 200_000
 NAME_CHARS = 256
 
 
+def storable(text: str) -> str:
+    """PostgreSQL cannot store a NUL."""
+    return text.replace("\0", " ")
+
+
 def check_text(text: object, what: str, limit: int) -> str:
     if not isinstance(text, str):
         raise InputError(f"{what} must be a string, not {type(text).__name__}")
     if len(text) > limit:
         raise InputError(f"{what} is too long: the limit is {limit:,} characters")
-    if not text.replace("\0", " ").strip():
+    if not storable(text).strip():
         raise InputError(f"{what} is empty")
     try:
         text.encode()
@@ -52,5 +57,4 @@ def check_turn(turn: object, what: str) -> Turn:
         raise InputError(f"the time of {what} must be a datetime, of the years 2 to 9998")
     if turn.id is not None:
         check_name(turn.id, f"the id of {what}")
-    # PostgreSQL cannot store a NUL.
-    return replace(turn, text=turn.text.replace("\0", " ")) if "\0" in turn.text else turn
+    return replace(turn, text=storable(turn.text))

@@ -19,20 +19,16 @@ from tempfile import TemporaryDirectory
 
 import openai
 from playwright.sync_api import expect, sync_playwright
+from timing import seconds
 
 from gieok.agent import Agent
-from gieok.agent.personas.built_in import DEFAULT_PERSONA
+from gieok.agent.personas.built_in import BUILT_IN
 from gieok.summarizer.transcripts import read_transcripts
 
 GIEOK = [sys.executable, "-m", "gieok.agent"]
 CLIENTS = 32
+PERSONA = BUILT_IN["en"][0]
 LARGE = 500  # messages of a chat
-
-
-def seconds(work, *arguments, **options):
-    start = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - start
 
 
 def chat_of(said, count):
@@ -52,7 +48,7 @@ def running(*arguments):
 def python(said, folder):
     card = folder / "card.json"
     card.write_text(json.dumps({"name": "Wren", "description": "\n".join(said)[:190_000]}))
-    with Agent(DEFAULT_PERSONA, folder / "python.db") as agent, agent.memory.summaries_paused():
+    with Agent(PERSONA, folder / "python.db") as agent, agent.memory.summaries_paused():
         agent.reply("Do you know me?", user="warming up")
         yield "a reply", median(seconds(agent.reply, text, user="a") for text in said[:9])
         long = " ".join(said)[:20_000]

@@ -8,8 +8,8 @@ from typing import Any
 
 import gradio as gr
 
-from gieok.agent import Persona, Reply
-from gieok.agent.personas.persona import persona_of
+from gieok.agent import Reply
+from gieok.agent.personas.persona import addressed, persona_of
 from gieok.demo.cast import Cast
 from gieok.demo.errors import errors_on_page
 from gieok.demo.labels import Labels
@@ -126,4 +126,4 @@ class Conversation:
 
 def _opened(user: str, name: str, greeting: str) -> Shown:
     user = user.strip()
-    return Shown(user, name, Persona((), greeting=greeting).for_user(user).greeting)
+    return Shown(user, name, addressed(greeting, user))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from gieok.agent.limits import MESSAGE_CHARS, check_name, check_text, check_turn
+from gieok.agent.limits import MESSAGE_CHARS, check_name, check_text, check_turn, storable
 from gieok.agent.memory.memory import Memory
 from gieok.agent.memory.records import KINDS, Stage, StoredTurn
 from gieok.agent.memory.storage.turns import whole_turns
@@ -90,4 +90,4 @@ def _stored(record: dict[str, Any], what: str) -> StoredTurn:
 
 
 def _text(text: object, what: str) -> str:
-    return check_text(text, what, MESSAGE_CHARS).replace("\0", " ")
+    return storable(check_text(text, what, MESSAGE_CHARS))

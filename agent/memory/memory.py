@@ -9,7 +9,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from gieok.agent.limits import MESSAGE_CHARS, check_count, check_name, check_text, check_turn
+from gieok.agent.limits import (
+    MESSAGE_CHARS,
+    check_count,
+    check_name,
+    check_text,
+    check_turn,
+    storable,
+)
 from gieok.agent.memory.background import Background
 from gieok.agent.memory.digest import Digest
 from gieok.agent.memory.entries import Indexer, passages_of
@@ -128,7 +135,7 @@ class Memory:
 
     def edit(self, id: int, text: str, *, user: str) -> None:
         """Give a memory another text. The old one is erased as by `delete`."""
-        self._rewrite(id, check_text(text, "the text", MESSAGE_CHARS).replace("\0", " "), user)
+        self._rewrite(id, storable(check_text(text, "the text", MESSAGE_CHARS)), user)
 
     def delete(self, id: int, *, user: str) -> None:
         """Erase a memory, its repeats, the words that it came from and all that came from it."""

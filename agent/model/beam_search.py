@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gieok.agent.model.copy_filter import CopyFilter
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.model.engines.decoder import Floats
-from gieok.agent.model.prompt import CLS, Context, Prompts, State, Token
+from gieok.agent.model.prompt import CLS, Context, Prompts, State, Token, reply_text
 from gieok.agent.model.reader import TreeReader
 from gieok.agent.model.replier import Outcome, RankedReply
 from gieok.summarizer.text import asks
@@ -54,7 +54,7 @@ class BeamSearch:
             (beam.log_probability + value, token, beam)
             for beam, row, ids in zip(self.live, values.tolist(), tokens.tolist(), strict=True)
             for value, token in zip(row, ids, strict=True)
-            if token != self._prompts.end_id or self._text(beam.ids)
+            if token != self._prompts.end_id or reply_text(self._prompts, beam.ids)
         ]
         options.sort(key=lambda option: -option[0])
         allowed = [o for o in options if self._filter.allows(o[2].ids, o[1])] or options
@@ -87,26 +87,28 @@ class BeamSearch:
         survivors = [*self.live, self._leader()] if self._ended else self.live
         columns = zip(*(beam.ids for beam in survivors), strict=False)
         shared = [column[0] for column in takewhile(lambda ids: len(set(ids)) == 1, columns)]
-        return self._text(shared)
+        return reply_text(self._prompts, shared)
 
     def outcome(self) -> Outcome:
         ranked = self._ranked()
-        candidates = [candidate for _, candidate in ranked]
+        candidates = [
+            RankedReply(reply_text(self._prompts, beam.ids), rank, self._likelihood(beam), score)
+            for beam, rank, score in ranked
+        ]
         return Outcome(candidates, self._prompt_tokens, len(ranked[0][0].ids), self._is_cut_short)
 
     def _leader(self) -> _Beam:
         return self._ranked()[0][0]
 
-    def _ranked(self) -> list[tuple[_Beam, RankedReply]]:
-        """The beams that have ended, the best first."""
-        nodes = [beam.node for beam in self._ended]
+    def _ranked(self) -> list[tuple[_Beam, float, float]]:
+        """The beams that have ended, with their ranks and scores, the best first."""
+        nodes, weight = [beam.node for beam in self._ended], self._decoding.next_utterance_weight
         scores = self._reader.next_utterance_scores(nodes) if len(nodes) > 1 else [0.0]
-        ranked = []
-        for beam, score in zip(self._ended, scores, strict=True):
-            likelihood = self._likelihood(beam)
-            rank = likelihood + self._decoding.next_utterance_weight * score
-            ranked.append((beam, RankedReply(self._text(beam.ids), rank, likelihood, score)))
-        return sorted(ranked, key=lambda pair: -pair[1].rank)
+        ranked = [
+            (beam, self._likelihood(beam) + weight * score, score)
+            for beam, score in zip(self._ended, scores, strict=True)
+        ]
+        return sorted(ranked, key=lambda entry: -entry[1])
 
     def _likelihood(self, beam: _Beam) -> float:
         # An answer hangs on one or two tokens, and a mean over its length would hide their doubt.
@@ -115,10 +117,6 @@ class BeamSearch:
     def _end(self, beam: _Beam) -> None:
         [cls] = self._reader.tree.add([CLS], beam.node)
         self._ended.append(_Beam(beam.ids, beam.log_probability, cls))
-
-    def _text(self, ids: Sequence[int]) -> str:
-        """Without a last character whose bytes are not all there."""
-        return self._prompts.text_of(ids).rstrip("\ufffd \n")
 
 
 def run_together(

@@ -74,6 +74,11 @@ class Prompts(Protocol):
         """The tokens that no reply may hold."""
 
 
+def reply_text(prompts: Prompts, ids: Sequence[int]) -> str:
+    """Without a last character whose bytes are not all there."""
+    return prompts.text_of(ids).rstrip("\ufffd \n")
+
+
 class PromptBuilder:
     """Gives each part its own share of the window, so that none can push another out."""
 

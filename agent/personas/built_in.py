@@ -54,4 +54,3 @@ BUILT_IN = {
         ),
     ),
 }
-DEFAULT_PERSONA = BUILT_IN["en"][0]

@@ -29,19 +29,18 @@ class Persona:
 
     def for_user(self, name: str | None) -> Self:
         """With the name in place of {{user}}."""
-
-        def filled(text: str) -> str:
-            return _USER.sub(lambda _: one_line(name or "User"), text)
-
-        return replace(
-            self, sentences=tuple(map(filled, self.sentences)), greeting=filled(self.greeting)
-        )
+        said = tuple(addressed(sentence, name) for sentence in self.sentences)
+        return replace(self, sentences=said, greeting=addressed(self.greeting, name))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.sentences)
 
 
 PersonaSource = Persona | Path | str | Iterable[str]
+
+
+def addressed(text: str, name: str | None) -> str:
+    return _USER.sub(lambda _: one_line(name or "User"), text)
 
 
 def persona_of(source: PersonaSource, what: str = "the persona") -> Persona:

@@ -14,6 +14,8 @@ _CHAT_SHARE, _LIFE_SHARE = 0.17, 0.5
 
 def write_lessons(count: int, rng: random.Random) -> list[Dialogue]:
     """`count` dialogues: free chats, scenes from people's lives, and scenes composed of facts."""
+    if not count:
+        return []
     material = load_material()
 
     def evenly(entries: list[Entry], share: float) -> list[Entry]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from gieok.agent.limits import storable
 from gieok.agent.memory.records import Edition, Exchange
 from gieok.agent.memory.storage.store import Store
 
@@ -44,7 +45,7 @@ class Conversations:
                 sql.execute(
                     "UPDATE turns SET reply = ? WHERE user_id = ? AND id = ? AND edited = 0"
                     + ("" if anew else " AND reply IS NULL"),
-                    (reply.replace("\0", " "), edition.user_id, turn_id),
+                    (storable(reply), edition.user_id, turn_id),
                 )
         return is_kept
 

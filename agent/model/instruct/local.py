@@ -7,7 +7,7 @@ from typing import Any
 from gieok.agent.model.chat_model import SearchingModel, load_decoder
 from gieok.agent.model.decoding import Decoding
 from gieok.agent.model.instruct.template import TemplatePrompts
-from gieok.agent.model.prompt import Context
+from gieok.agent.model.prompt import Context, reply_text
 from gieok.agent.model.replier import Outcome, Replier, Writing
 from gieok.summarizer.hub import base_of, read_config
 
@@ -67,7 +67,7 @@ class SequentialModel:
             if token == self.prompts.end_id:
                 break
             ids.append(token)
-            text = self.prompts.text_of(ids).rstrip("\ufffd \n")
+            text = reply_text(self.prompts, ids)
             yield text[len(sent) :]
             sent = text
         return Outcome((), len(prompt), len(ids), cut_short=len(ids) == limit)
