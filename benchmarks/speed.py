@@ -22,12 +22,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
+from timing import seconds
 
 from gieok.agent import Agent, Memory
 from gieok.agent.memory.storage.turns import whole_turns
 from gieok.agent.model.chat_model import SHIPPED
 from gieok.agent.model.prompt import Context
-from gieok.agent.personas.built_in import DEFAULT_PERSONA
+from gieok.agent.personas.built_in import BUILT_IN
 from gieok.summarizer import Summarizer
 from gieok.summarizer.hub import base_of
 from gieok.summarizer.text import sentences
@@ -36,6 +37,7 @@ from gieok.training.corpora.locomo import read_conversations
 
 TIMED = 6  # turns at each point: two rounds of the history's stride
 USERS = 8
+PERSONA = BUILT_IN["en"][0]
 THREADS = len(os.sched_getaffinity(0))
 PLAIN_SCRIPT = """
 import sys, transformers as t
@@ -43,12 +45,6 @@ tokenizer = t.AutoTokenizer.from_pretrained(sys.argv[1])
 network = t.AutoModelForCausalLM.from_pretrained(sys.argv[1], dtype="float32")
 network.generate(**tokenizer("User: Hello!\\nBot:", return_tensors="pt"), max_new_tokens=8)
 """
-
-
-def seconds(work, *arguments, **options):
-    start = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - start
 
 
 def peak_mb():
@@ -79,7 +75,7 @@ def remembering(options):
         filled.with_suffix(".partial").rename(filled)
     with (
         TemporaryDirectory() as folder,
-        Agent(DEFAULT_PERSONA, shutil.copy(filled, folder)) as agent,
+        Agent(PERSONA, shutil.copy(filled, folder)) as agent,
     ):
         agent.reply("Do you remember me?", user="warming up")
         agent.end_session(user="warming up")
@@ -226,6 +222,21 @@ def summaries(options):
         yield f"{name}, seconds a summary", {"one by one": singly, "together": batched}
 
 
+def methods(options):
+    """Each alone, with no fallback. Those that ship no weights are named with --summarizers."""
+    dialogues = read_transcripts(options.dialogsum, need_times=False)[100:148]
+    for name in ("bart", "pegasus", "bertsum", "copynet", *options.summarizers):
+        summarizer = Summarizer(name, check=False)
+        summarizer.summarize(dialogues[0])
+        singly = fmean(seconds(summarizer.summarize, one) for one in dialogues[:12])
+        batched = seconds(summarizer.summarize_all, dialogues) / len(dialogues)
+        yield f"{name}, seconds a summary", {"one by one": singly, "together": batched}
+    exact = Summarizer("bertsum", full_precision=True)
+    exact.summarize(dialogues[0])
+    taken = seconds(exact.summarize_all, dialogues) / len(dialogues)
+    yield "bertsum in transformers fp32, seconds a summary", {"together": taken}
+
+
 def draw(rows, folder):
     from matplotlib.figure import Figure
 
@@ -242,13 +253,17 @@ def draw(rows, folder):
 
 
 # `ram` comes first, before any part has loaded torch.
-PARTS = {f.__name__: f for f in (ram, bandwidth, background, users, start_up, replies, summaries)}
+PARTS = {
+    part.__name__: part
+    for part in (ram, bandwidth, background, users, start_up, replies, summaries, methods)
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
     parser.add_argument("dialogsum", type=Path)
+    parser.add_argument("--summarizers", nargs="+", default=[], metavar="FOLDER")
     parser.add_argument("--work", type=Path, required=True, help="keeps the peers' models")
     parser.add_argument("--llama-server", default="llama-server")
     parser.add_argument("--turns", type=int, default=1000, help="of the part `ram`")

@@ -30,7 +30,7 @@ def build_summary_tab(cast: Cast, who: Identity, labels: Labels) -> None:
         counts: Counter[str] = Counter()
         with suppress(InputError):  # it may be half typed
             counts.update(turn.speaker for chat in _chats(text) for turn in chat.turns)
-        names = [(name, name) for name, _ in counts.most_common(_SPEAKERS_LISTED)]
+        names = [(name, name) for name, _ in counts.most_common(_SPEAKERS_LISTED) if name]
         return gr.Dropdown([(labels.nobody, ""), *names], value="")
 
     def summarize(text: str, progress: gr.Progress = gr.Progress()) -> str:  # noqa: B008

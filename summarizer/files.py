@@ -23,9 +23,15 @@ _ROWS_ABOVE_HEADER = 20
 @contextmanager
 def reading(path: Path, kind: str) -> Iterator[str]:
     """Give the file's text. A failure to parse it becomes an InputError that names the file."""
+    text = read_text(path, kind)
+    with parsing(str(path), kind):
+        yield text
+
+
+def read_text(path: Path, kind: str) -> str:
     with parsing(str(path), kind):
         check_size(path.stat().st_size)
-        yield path.read_text("utf-8-sig")
+        return path.read_text("utf-8-sig")
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import json
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ from gieok.summarizer.errors import ModelError, first_line
 constants.HF_HUB_DISABLE_TELEMETRY = True
 # transformers patches torch globally while it builds a model, so two loads must not overlap.
 _loading = threading.RLock()
+_tokenizers: dict[int, Tokenizer] = {}
+ENCODER_WINDOW = 256
 
 
 @contextmanager
@@ -68,6 +70,19 @@ def load_tokenizer(name: str) -> Tokenizer:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
+
+
+@cache
+def shared_tokenizer(name: str) -> Tokenizer:
+    """An encoder's, cut to its window. Several have the same, which takes 300 MB to hold."""
+    with loading(name):
+        parts = json.loads(model_file(name, "tokenizer.json").read_bytes())
+        key = hash(json.dumps(parts | {"padding": None, "truncation": None}, sort_keys=True))
+        del parts
+        if key not in _tokenizers:
+            _tokenizers[key] = load_tokenizer(name)
+            _tokenizers[key].enable_truncation(ENCODER_WINDOW)
+        return _tokenizers[key]
 
 
 def optional_json(name: str, filename: str) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-"""Rows of token ids as a torch network takes them."""
+"""Arguments as transformers' networks take them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import torch
@@ -18,3 +18,14 @@ def encoder_input(rows: Sequence[Sequence[int]], network: Any) -> dict[str, Tens
         "input_ids": pad(rows, network.config.pad_token_id, network.device),
         "attention_mask": pad([[1] * len(row) for row in rows], 0, network.device),
     }
+
+
+def calling(on_token: Callable[[], None] | None) -> Callable[..., bool]:
+    """A stopping criterion that only calls `on_token`."""
+
+    def step(*_: object, **__: object) -> bool:
+        if on_token:
+            on_token()
+        return False
+
+    return step

@@ -10,6 +10,7 @@ import snowballstemmer
 
 from gieok.summarizer.korean import content_morphemes
 
+FOREIGN_LETTERS = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]+")  # beyond the Latin script
 _HANGUL = re.compile("[가-힣]+")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _ASKS = (
@@ -110,6 +111,10 @@ def is_stop_word(word: str) -> bool:
 
 def has_hangul(text: str) -> bool:
     return bool(_HANGUL.search(text))
+
+
+def foreign_letters(text: str) -> str:
+    return "".join(FOREIGN_LETTERS.findall(text))
 
 
 def terms(text: str) -> list[str]:

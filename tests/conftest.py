@@ -1,5 +1,6 @@
 """Tiny random models for mechanics. The shipped ones are loaded by the tests that need them."""
 
+import json
 import os
 import re
 import sys
@@ -26,6 +27,21 @@ SERVER_URL = "http://127.0.0.1:8000/v1"  # as the docs have it
 FIXTURES = Path(__file__).parent / "fixtures"
 GIEOK = str(Path(sys.executable).with_name("gieok"))
 _TOKEN_IDS = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+CHATS = {
+    "Ann: my bees swarmed .\nBo: again ?": "Ann keeps bees .",
+    "Ann: do you paint ?\nBo: signs , mostly .": "Bo paints signs .",
+    "Cy: hello\nDi: we won the match !": "Di won the match .",
+}
+KOREAN = {
+    ("고양이를 입양했어 ㅋㅋ", "이름이 뭐야?"): "고양이를 입양했다.",
+    ("저녁에 밥을 먹을까?", "국수가 좋아"): "저녁에 국수를 먹는다.",
+}
+
+
+def fall(folder, name, steps=5):
+    """A loss at the end of a run, as a share of what it was at the start."""
+    log = [json.loads(line)[name] for line in (folder / "log.jsonl").read_text().splitlines()]
+    return sum(log[-steps:]) / sum(log[:steps])
 
 
 def examples(language):
@@ -100,6 +116,12 @@ def tiny_bart(save_tiny):
     return save_tiny(transformers.BartForConditionalGeneration, d_model=32, init_std=0.2, **sizes)
 
 
+@pytest.fixture(scope="session")
+def tiny_bert(save_tiny):
+    sizes = {"num_hidden_layers": 1, "num_attention_heads": 4, "intermediate_size": 64}
+    return save_tiny(transformers.BertModel, hidden_size=32, initializer_range=0.2, **sizes)
+
+
 @pytest.fixture(scope="session", params=["tiny_llama", "tiny_gpt2"])
 def tiny_decoder(request):
     return request.getfixturevalue(request.param)
@@ -150,3 +172,21 @@ def summarizer(monkeypatch):
     monkeypatch.setattr(digest, "shared_judge", lambda _: stand_ins.Judge())
     yield gated
     gated.go.set()
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    rows = [{"dialogue": dialogue, "summary": summary} for dialogue, summary in CHATS.items()]
+    (tmp_path / "chats.json").write_text(json.dumps(rows))
+    return tmp_path / "chats.json"
+
+
+@pytest.fixture
+def aihub(tmp_path):
+    def record(texts, summary):
+        said = [{"participantID": f"P0{n}", "utterance": text} for n, text in enumerate(texts, 1)]
+        about = {"dialogueID": summary, "type": "일상 대화", "topic": "식음료"}
+        return {"header": {"dialogueInfo": about}, "body": {"dialogue": said, "summary": summary}}
+
+    (tmp_path / "ko.json").write_text(json.dumps({"data": [record(*p) for p in KOREAN.items()]}))
+    return tmp_path / "ko.json"

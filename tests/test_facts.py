@@ -35,10 +35,12 @@ def test_a_fact_needs_its_words_its_sign_and_its_owner(fact, said, question, sup
     assert is_supported(fact, sentences(said), question) == supported
 
 
-def test_an_unsupported_fact_gives_way_to_the_turns_own_sentence():
+def test_an_unsupported_fact_gives_way_to_an_extracted_sentence():
     source = Source("Hello there. My sister is a nurse. I live in Leeds, sadly.")
     summary = "I am a nurse. I live in Leeds. I own a yacht."
-    assert checked(summary, source) == ["My sister is a nurse.", "I live in Leeds."]
+    extracted = ["My sister is a nurse.", "I live in Leeds, sadly."]
+    assert checked(summary, source, lambda: extracted) == [extracted[0], "I live in Leeds."]
+    assert checked(summary, source, list) == ["I live in Leeds."]
 
 
 def test_only_the_other_speakers_question_is_context():
@@ -52,16 +54,19 @@ def test_a_long_turn_is_read_whole():
     assert " ".join(source.said for source in sources_of(text)) == text
 
 
-def test_the_shipped_weights_write_facts_and_skip_small_talk():
+@pytest.mark.parametrize("method", ["bart", "bertsum"])
+def test_the_shipped_weights_write_facts_and_skip_small_talk(method):
     when = datetime(2026, 5, 1)
-    found = FactWriter().write(
+    found = FactWriter(method=method).write(
         [
             Turn("Ann", "Hello there!", id="1"),
             Turn("Bo", "Oh hi! Sorry, it's been a mad week. I work at a library.", when, "2"),
             Turn("Ann", "Haha, no problem. That sounds great.", id="3"),
-            Turn("Bo", "저는 부산에 살아요.", id="4"),
+            Turn("Bo", "안녕하세요! 저는 부산에 살아요.", id="4"),
+            Turn("Ann", "아 그렇구나. 고마워요!", id="5"),
         ]
     )
     assert [(s.text, s.speaker, s.time, s.sources) for s in found] == [
-        ("I work at a library.", "Bo", when, ("2",))
+        ("I work at a library.", "Bo", when, ("2",)),
+        ("저는 부산에 살아요.", "Bo", None, ("4",)),
     ]

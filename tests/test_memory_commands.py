@@ -137,3 +137,8 @@ def test_a_bad_export_is_refused_whole(run, tmp_path, change, cause):
     Path(tmp_path, "bad.jsonl").write_text("\n".join(lines))
     assert cause in run("import", tmp_path / "bad.jsonl", code=1)
     assert json.loads(run("export")) == record
+
+
+def test_a_document_is_not_imported(run, tmp_path):
+    (tmp_path / "essay.txt").write_text("Bees fly far. They come home at dusk.")
+    assert "is a document, not a chat" in run("import", tmp_path / "essay.txt", code=1)

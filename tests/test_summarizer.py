@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 
 from gieok.agent.commands import main
 from gieok.summarizer import InputError, Summarizer, Turn
-from gieok.summarizer.dialogue.extractive import extract
 from gieok.summarizer.dialogue.grounding import grounded, ungrounded
-from gieok.summarizer.dialogue.script import Script, parts, without_emoticons
+from gieok.summarizer.dialogue.script import Script, parts, sentence_lines, without_emoticons
 from gieok.summarizer.text import has_hangul
 
 SAID = [
@@ -21,6 +20,14 @@ CHAT = """Priyanka: Can you pick up the birthday cake tomorrow? I'm stuck at wor
 Olu: Sure. Which bakery?
 Priyanka: The one next to the station. It's already paid for.
 Olu: OK, I'll get it after the gym.
+"""
+DOCUMENT = """The old bridge
+
+The town will close the old bridge in May, as its beams have rusted. It was a
+wet winter. Drivers must use the ring road until the bridge is repaired.
+
+Some people were surprised. A ferry will carry those who walk. The work on the
+bridge should take a year.
 """
 KOREAN = [
     Turn("민지", "안녕!"),
@@ -82,9 +89,10 @@ def test_parts_lose_nothing_and_stay_near_their_size(texts):
     assert max(sum(len(turn.text) for turn in part) for part in cut) <= 400
 
 
-def test_an_extract_covers_the_recurring_words_once():
-    turns = [Turn("A", "Hi. The boiler leaks. The boiler leaks!"), Turn("B", "Call a plumber.")]
-    assert extract(turns) == "A: Hi. A: The boiler leaks. B: Call a plumber."
+@given(st.lists(st.builds(Turn, st.sampled_from(["A", "B", ""]), st.text("ab.?: \n"))))
+def test_training_and_use_see_the_same_sentences(turns):
+    script = Script(turns)
+    assert sentence_lines(script.lines) == script.sentences()[1]
 
 
 def test_the_shipped_weights_say_who_does_what(summarizer, tmp_path):
@@ -109,13 +117,13 @@ def test_a_long_conversation_is_summarized_to_its_end(summarizer):
 
 
 def test_the_english_model_is_never_given_korean(summarizer, monkeypatch):
-    given_text, candidates = [], summarizer._model.candidates
+    given_text, write = [], summarizer._writer.write
 
     def spy(sources):
-        given_text.extend(summarizer._model.codec.decode(sources))
-        return candidates(sources)
+        given_text.extend(map(" ".join, sources))
+        return write(sources)
 
-    monkeypatch.setattr(summarizer._model, "candidates", spy)
+    monkeypatch.setattr(summarizer._writer, "write", spy)
     assert "준호: 토요일에 부산 여행 갈래?" in summarizer.summarize(KOREAN)
     assert "\n" not in summarizer.summarize(KOREAN * 20)
     assert given_text == []
@@ -123,6 +131,40 @@ def test_the_english_model_is_never_given_korean(summarizer, monkeypatch):
     assert "민지" in summarizer.summarize(mixed)
     assert len(given_text) == 1
     assert not has_hangul(given_text[0])
+
+
+def test_an_unfaithful_summary_gives_way_to_the_extract(summarizer, monkeypatch):
+    monkeypatch.setattr(summarizer._writer, "write", lambda _: [(0, ["Mary pays Tom."])])
+    extract = Summarizer(method="bertsum").summarize(CHAT)
+    assert "Priyanka: Can you pick up the birthday cake tomorrow?" in extract
+    assert summarizer.summarize(CHAT) == extract
+    monkeypatch.setattr(summarizer, "_check", False)
+    assert summarizer.summarize(CHAT) == "Mary pays Tom."
+
+
+@pytest.mark.parametrize("method", ["bart", "pegasus", "bertsum", "copynet"])
+def test_each_shipped_method_takes_dialogues_and_documents(method, tmp_path, capsys):
+    for text, topic in ((CHAT, ("cake", "Priyanka")), (DOCUMENT, ("bridge",))):
+        (tmp_path / "text").write_text(text)
+        assert main(["summarize", str(tmp_path / "text"), "--method", method]) == 0
+        summary = capsys.readouterr().out
+        assert any(word in summary for word in topic)
+        assert len(summary) < len(text)
+        assert "Person" not in summary
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"method": "lexrank"}, "must be one of bart, pegasus"),
+        ({"method": "bertsum-abs"}, "make some with `gieok train bertsum-abs`"),
+        ({"model": "bertsum", "method": "copynet"}, "holds a bertsum model, not a copynet one"),
+        ({"fallback": "bart"}, "holds a bart model, not a bertsum one"),
+    ],
+)
+def test_weights_of_the_wrong_method_are_refused(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        Summarizer(**arguments)
 
 
 def test_the_command_reads_a_pipe():

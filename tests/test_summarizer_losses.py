@@ -5,7 +5,7 @@ import pytest
 import torch
 from transformers import AutoModelForSeq2SeqLM
 
-from gieok.summarizer.codec import Codec
+from gieok.summarizer.methods.bart.codec import Codec
 from gieok.training.objectives.denoising import Denoising, infill_spans, mask_tokens
 from gieok.training.objectives.fine_tuning import R3F, Likelihood, RDrop, symmetric_kl
 from gieok.training.objectives.self_critical import SelfCritical, policy_loss
@@ -80,7 +80,7 @@ def test_the_policy_loss_on_a_worked_case():
     # Sample 0 has p = 0.5 x 0.25 and beats the greedy one by 0.4. Sample 1 has p = 0.75 and
     # loses by 0.2: (-0.4 ln 0.125 + 0.2 ln 0.75) / 2 = 0.3871
     logits = torch.tensor([[0.5, 0.5], [0.75, 0.25], [0.75, 0.25]]).log()
-    samples = Forced(logits, labels=torch.tensor([0, 1, 0]), rows=torch.tensor([0, 0, 1]))
+    samples = Forced(logits, torch.tensor([0, 1, 0]), rows=torch.tensor([0, 0, 1]), encoded=None)
     loss = policy_loss(samples, torch.tensor([0.2, 0.5]), torch.tensor([0.6, 0.3]))
     assert loss.item() == pytest.approx(0.3871, abs=1e-4)
 

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from conftest import FIXTURES
+from conftest import FIXTURES, KOREAN, fall
 
 from gieok.agent.commands import main
 from gieok.summarizer import FactWriter, Summarizer, Turn
@@ -10,50 +10,30 @@ from gieok.summarizer.korean import morphemes
 from gieok.training.summarizer.examples import dialogue_corpus
 from gieok.training.summarizer.scratch import train_tokenizer
 
-CHATS = {
-    "Ann: my bees swarmed .\nBo: again ?": "Ann keeps bees .",
-    "Ann: do you paint ?\nBo: signs , mostly .": "Bo paints signs .",
-    "Cy: hello\nDi: we won the match !": "Di won the match .",
-}
-KOREAN = {
-    ("고양이를 입양했어 ㅋㅋ", "이름이 뭐야?"): "고양이를 입양했다.",
-    ("저녁에 밥을 먹을까?", "국수가 좋아"): "저녁에 국수를 먹는다.",
-}
-
-
-@pytest.fixture
-def corpus(tmp_path):
-    rows = [{"dialogue": dialogue, "summary": summary} for dialogue, summary in CHATS.items()]
-    (tmp_path / "chats.json").write_text(json.dumps(rows))
-    return tmp_path / "chats.json"
-
-
-@pytest.fixture
-def aihub(tmp_path):
-    def record(texts, summary):
-        said = [{"participantID": f"P0{n}", "utterance": text} for n, text in enumerate(texts, 1)]
-        about = {"dialogueID": summary, "type": "일상 대화", "topic": "식음료"}
-        return {"header": {"dialogueInfo": about}, "body": {"dialogue": said, "summary": summary}}
-
-    (tmp_path / "ko.json").write_text(json.dumps({"data": [record(*p) for p in KOREAN.items()]}))
-    return tmp_path / "ko.json"
-
 
 def train(corpus, output, stages, *options, kind="summarizer"):
     command = ["train", kind, corpus, "--output", output, "--stages", stages, "--save-every", 500]
     return main(list(map(str, [*command, "--learning-rate", 0.01, *options])))
 
 
-def fall(folder, name, steps=5):
-    """A loss at the end of a run, as a share of what it was at the start."""
-    log = [json.loads(line)[name] for line in (folder / "log.jsonl").read_text().splitlines()]
-    return sum(log[-steps:]) / sum(log[:steps])
-
-
 @pytest.mark.parametrize("options", [(), ("--noise", "spans", "--random-dialogues")])
 def test_denoising_learns(tiny_bart, corpus, tmp_path, options):
     assert train(corpus, tmp_path, "denoise:80", "--base", tiny_bart, "--full", *options) == 0
     assert fall(tmp_path / "denoise", "denoising") < 0.3
+
+
+@pytest.mark.parametrize("options", [(), ("--selection", "random"), ("--masked-tokens",)])
+def test_gap_sentences_are_learnt_from_text_with_no_summaries(tmp_path, options):
+    rows = [
+        {"document": "Bees fly far. They sting. Bees fly home."},
+        {"dialogue": "A: Hi.\nB: Yo."},
+    ]
+    (path := tmp_path / "texts.json").write_text(json.dumps(rows))
+    size = ("--vocabulary", 60, "--layers", 1, "--width", 64, "--learning-rate", 0.003)
+    assert train(path, tmp_path, "tokenizer,gsg:120", *size, *options, kind="pegasus") == 0
+    assert fall(tmp_path / "gsg", "gap_sentences") < 0.3
+    if "--masked-tokens" in options:
+        assert fall(tmp_path / "gsg", "masked_tokens", steps=20) < 0.8
 
 
 @pytest.mark.parametrize("regularizer", ["r3f", "r-drop", "none"])

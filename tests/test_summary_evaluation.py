@@ -20,7 +20,7 @@ def test_the_worked_korean_example():
 
 
 def test_korean_is_scored_on_morphemes():
-    assert tokens("고양이를", "고양이가") == (["고양이", "를"], ["고양이", "가"])
+    assert tokens("고양이를", "고양이가") == [["고양이", "를"], ["고양이", "가"]]
     assert rouge_l("고양이를", "고양이가") == 0.5
 
 
@@ -30,7 +30,7 @@ def test_english_agrees_with_the_library(reference, summary):
     assert rouge(*tokens(reference, summary)) == library
 
 
-def test_lead_3_on_a_worked_case(tmp_path, capsys):
+def test_the_baselines_on_a_worked_case(tmp_path, capsys):
     path = tmp_path / "a.csv"
     path.write_text('dialogue,summary\n"A: cats run\nB: no\nA: yes\nB: dogs",Cat runs dogs\n')
     assert main(["eval", "summary", str(path), "--lead-3", "--json"]) == 0
@@ -38,6 +38,9 @@ def test_lead_3_on_a_worked_case(tmp_path, capsys):
     # "a cat run b no a yes" against "cat run dog"
     assert [report[kind] for kind in KINDS] == pytest.approx([40, 25, 40])
     assert (report["rougeL_recall"], report["examples"]) == (pytest.approx(200 / 3), 1)
+    assert main(["eval", "summary", str(path), "--longest-3", "--json"]) == 0
+    # "a cat run a yes b dog"
+    assert json.loads(capsys.readouterr().out)["rouge1"] == pytest.approx(60)
     path.write_text("A: no summary here")
     assert main(["eval", "summary", str(path)]) == 1
     assert "has no summary to measure against" in capsys.readouterr().err

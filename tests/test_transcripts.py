@@ -286,7 +286,9 @@ def test_an_ambiguous_date_is_never_guessed():
         (b"speaker,text\n", "holds no message"),
         (b"3/13/24, 9:05 - Al left", "holds no message"),
         (b"Once upon a time.", "opens with 'Once upon a time.'"),
-        (b"Prose.\n" * 11 + b"Al: hi", "opens with 'Prose.'"),
+        (b"Prose.\n" * 11 + b"Al: hi\nAl: ho", "opens with 'Prose.'"),
+        (b"who,what\nAl,Hi there.\nBo,Good day.", "opens with 'who,what'"),
+        (b"<html>\n<p>One. Two. Three.</p>", "opens with '<html>'"),
         ("Al: hi".encode("utf-16"), "not UTF-8"),
         (b'{"name": "Al", "text": "hi"}\n{', "line 2"),
         (b'// log\n{"name": "Al"}\n{"name": "Bo"}', "opens with '// log'"),
@@ -304,6 +306,35 @@ def test_bad_input_is_named(tmp_path, content, cause):
     (tmp_path / "chat.txt").write_bytes(content)
     with pytest.raises(InputError, match=rf"chat\.txt.*{cause}"):
         read_transcripts(tmp_path / "chat.txt")
+
+
+PARAGRAPHS = ["Bees: a guide", "Bees fly far. They come home at dusk.", "Warning: they sting. Run."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n\n".join(PARAGRAPHS),
+        "# Bees: a guide\nBees fly far. They come\r\nhome at dusk.\n- Warning: they sting. Run.\n",
+        json.dumps({"Article": "\n\n".join(PARAGRAPHS), "highlights": "Bees."}),
+        'id;document;summary\n1;"' + "\n\n".join(PARAGRAPHS) + '";Bees.\n',
+    ],
+)
+def test_a_document_is_its_paragraphs(text):
+    [document] = parse_transcripts(text)
+    assert document.turns == tuple(Turn("", paragraph) for paragraph in PARAGRAPHS)
+    assert document.summaries == ("Bees.",) * ("Bees." in text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sam: I slept. I woke. I ate. I ran.\nThen I swam.\nThen I slept.",
+        "Our chat. Enjoy.\n\nSam: Hi. It's me. Yes. Me.\nJo: Oh. Hello. You. Good.",
+    ],
+)
+def test_a_chat_of_long_messages_is_no_document(text):
+    assert turns(text)[0].speaker == "Sam"
 
 
 def test_missing_and_oversized_input(tmp_path, monkeypatch):

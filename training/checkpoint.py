@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -12,17 +13,17 @@ from gieok.summarizer.errors import InputError
 
 
 class Checkpoint:
-    """The trained parameters, the optimizer and the log, in one file that is replaced whole."""
+    """The trained parameters, the optimizers and the log, in one file that is replaced whole."""
 
     def __init__(
         self,
         path: Path,
         objective: nn.Module,
-        optimizer: torch.optim.Optimizer,
+        optimizers: Sequence[torch.optim.Optimizer],
         settings: dict[str, float],
     ) -> None:
         """`settings` are those that a resumed run must share with the saved one."""
-        self._path, self._objective, self._optimizer = path, objective, optimizer
+        self._path, self._objective, self._optimizers = path, objective, optimizers
         self._weights = {name: p for name, p in objective.named_parameters() if p.requires_grad}
         size = sum(parameter.numel() for parameter in self._weights.values())
         # A stage must not resume once the stage before it has been trained further.
@@ -48,7 +49,8 @@ class Checkpoint:
                 "repeat its command to resume it, or choose another output folder"
             )
         self._objective.load_state_dict(saved["weights"], strict=False)
-        self._optimizer.load_state_dict(saved["optimizer"])
+        for optimizer, state in zip(self._optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(state)
         self._logged = len(saved["log"])
         return list(saved["log"])
 
@@ -57,7 +59,7 @@ class Checkpoint:
         state = {
             "settings": self._settings,
             "weights": {name: weight.detach() for name, weight in self._weights.items()},
-            "optimizer": self._optimizer.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self._optimizers],
             "log": [dict(record) for record in log],
         }
         torch.save(state, partial)

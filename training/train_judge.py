@@ -6,9 +6,8 @@ from pathlib import Path
 
 from transformers import AutoModelForSequenceClassification
 
-from gieok.agent.memory.encoder import WINDOW
 from gieok.summarizer.errors import ModelError
-from gieok.summarizer.hub import load_tokenizer
+from gieok.summarizer.hub import shared_tokenizer
 from gieok.training.adapters import load_trainable
 from gieok.training.batching import batches
 from gieok.training.corpora.changes import read_changes
@@ -40,8 +39,7 @@ def train_judge(
     )
     if network.config.num_labels != 1:
         raise ModelError(f"{base} is not a cross-encoder that gives one score")
-    tokenizer = load_tokenizer(name)
-    tokenizer.enable_truncation(WINDOW)
+    tokenizer = shared_tokenizer(name)
     examples = [(tokenizer.encode(*pair).ids, label) for pair, label in pairs]
     grouped = batches(examples, schedule.batch_size, lambda example: len(example[0]), rng)
     train(PairLabels(network), grouped, [], schedule, output, save)

@@ -59,10 +59,11 @@ def add_replier_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_memory_model_options(parser: argparse.ArgumentParser) -> None:
-    for flag, command in (("--summarizer", "facts"), ("--judge", "judge")):
-        parser.add_argument(
-            flag, help=f"weights from `gieok train {command}` (default: the shipped ones)"
-        )
+    for flag, meaning in (
+        ("--summarizer", "`bertsum`, or weights from `gieok train facts` or from `--facts`"),
+        ("--judge", "weights from `gieok train judge`"),
+    ):
+        parser.add_argument(flag, help=f"{meaning} (default: the shipped ones)")
 
 
 def add_store_options(parser: argparse.ArgumentParser) -> None:

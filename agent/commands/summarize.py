@@ -11,15 +11,18 @@ from tqdm import tqdm
 from gieok.agent.commands.arguments import add_date_order, add_precision_option
 from gieok.summarizer import Summarizer
 from gieok.summarizer.files import parsing
+from gieok.summarizer.methods.weights import METHODS
 from gieok.summarizer.transcripts import Transcript, parse_transcripts, read_transcripts
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", type=Path, metavar="FILE", help="a transcript or a chat export; - reads the pipe"
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a transcript, a chat export or a document; - reads the pipe",
     )
-    add_summary_model_option(parser)
-    add_precision_option(parser)
+    add_summarizer_options(parser)
     parser.add_argument("--json", action="store_true", help="print JSON Lines of id and summary")
     parser.add_argument(
         "--turns",
@@ -30,12 +33,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=_run)
 
 
-def add_summary_model_option(parser: argparse.ArgumentParser) -> None:
+def add_method_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--method", choices=METHODS, type=str.lower, help="(default: that of --model, or bart)"
+    )
     parser.add_argument("--model", help="a folder or a hub name (default: the shipped weights)")
 
 
+def add_summarizer_options(parser: argparse.ArgumentParser) -> None:
+    add_method_options(parser)
+    parser.add_argument(
+        "--fallback",
+        metavar="MODEL",
+        help="BERTSUM weights for what the model cannot read or gets wrong (default: the shipped)",
+    )
+    parser.add_argument(
+        "--unchecked", action="store_true", help="keep names and numbers that the text lacks"
+    )
+    add_precision_option(parser)
+
+
 def summaries_of(transcripts: Sequence[Transcript], options: argparse.Namespace) -> list[str]:
-    summarizer = Summarizer(options.model, full_precision=options.full_precision)
+    summarizer = Summarizer(
+        options.model,
+        method=options.method,
+        fallback=options.fallback,
+        check=not options.unchecked,
+        full_precision=options.full_precision,
+    )
     with tqdm(desc="summarizing", unit="part", delay=3, leave=False, disable=None) as bar:
 
         def advance(done: int, total: int) -> None:

@@ -1,28 +1,24 @@
 """Run an encoder on texts, or on pairs of texts."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from gieok.agent.memory.records import Vectors
 from gieok.summarizer.engine.graphs import load_graphs
-from gieok.summarizer.hub import base_of, fingerprint, load_tokenizer, loading, model_file
+from gieok.summarizer.hub import base_of, fingerprint, shared_tokenizer
 
 _TOKENS_AT_ONCE = 1024  # few, as a search waits for the batch before it
 _MOST_PADDING = 48  # tokens, which cost about as much as another pass
 _LENGTH_STEP = 8  # the engine is quicker on a shape that it has just seen
-WINDOW = 256
-_tokenizers: dict[int, Tokenizer] = {}
 
 
 class Encoder:
     def __init__(self, name: str, kind: Literal["embedder", "classifier"]) -> None:
         self.fingerprint = fingerprint(name)
         self._graph = load_graphs(f"gieok.agent.memory.graphs:{kind}", name)["encode"]
-        self._tokenizer = _shared_tokenizer(base_of(name))
+        self._tokenizer = shared_tokenizer(base_of(name))
 
     def __call__(self, inputs: Sequence[str] | Sequence[tuple[str, str]]) -> Vectors:
         """A vector for each text, or a logit for each pair."""
@@ -40,18 +36,6 @@ class Encoder:
         if not outputs:
             return np.zeros(0, np.float32)
         return np.concatenate(outputs)[np.argsort(longest_first)]
-
-
-def _shared_tokenizer(name: str) -> Tokenizer:
-    """The embedder's and the judge's are the same, and take 300 MB and a second to load."""
-    with loading(name):
-        parts = json.loads(model_file(name, "tokenizer.json").read_bytes())
-        key = hash(json.dumps(parts | {"padding": None, "truncation": None}, sort_keys=True))
-        del parts
-        if key not in _tokenizers:
-            _tokenizers[key] = load_tokenizer(name)
-            _tokenizers[key].enable_truncation(WINDOW)
-        return _tokenizers[key]
 
 
 def _batches(longest_first: Sequence[int], lengths: Sequence[int]) -> Iterator[list[int]]:

@@ -12,7 +12,7 @@ from gieok.agent.memory.memory import Memory, new_turn
 from gieok.agent.memory.records import StoredTurn
 from gieok.agent.memory.storage.turns import already_stored, set_owners
 from gieok.summarizer import InputError, Turn
-from gieok.summarizer.files import parsing, reading
+from gieok.summarizer.files import parsing, read_text
 from gieok.summarizer.text import passages, sentences
 from gieok.summarizer.transcripts import Transcript, parse_transcripts
 
@@ -64,8 +64,7 @@ def read_import(
     path: str | Path, *, user: str, speaker: str | None = None, day_first: bool | None = None
 ) -> Import:
     """`speaker` says which speaker is the user, where that is not the `user` name itself."""
-    with reading(Path(path), "a transcript") as text:
-        pass
+    text = read_text(Path(path), "a transcript")
     return parse_import(text, str(path), user=user, speaker=speaker, day_first=day_first)
 
 
@@ -78,6 +77,8 @@ def parse_import(
         if is_export(text):
             return Import(user, parse_export(text), is_export=True)
     transcripts = parse_transcripts(text, name, day_first=day_first)
+    if any(not turn.speaker for transcript in transcripts for turn in transcript.turns):
+        raise InputError(f"{name} is a document, not a chat: it names no speakers")
     with parsing(name, "a transcript"):
         turns = [new_turn(turn, user, speaker, False) for turn in _identified(transcripts)]
     read = Import(user, turns, is_export=False, sets_owners=speaker is not None)

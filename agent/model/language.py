@@ -4,13 +4,12 @@ import re
 from functools import cache
 from typing import Any, Literal
 
-from gieok.summarizer.text import is_stop_word, words
+from gieok.summarizer.text import FOREIGN_LETTERS, is_stop_word, words
 
 Language = Literal["en", "ko", "other"]
 LANGUAGES_FILE = "languages.json"  # of trained weights: the languages that they were trained on
 KOREAN_MODEL = "Qwen/Qwen2.5-1.5B-Instruct"
 _KOREAN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")
-_BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 _FEWEST_WORDS = 4  # in Latin script; fewer are as often a name or a dish
 _MOST_ENGLISH_SHARE = 0.25  # of function words, some of which other languages have too
 _ODDS_AGAINST_ENGLISH = 500
@@ -19,8 +18,8 @@ _ODDS_AGAINST_ENGLISH = 500
 def language_of(text: str) -> Language:
     """English, where it is in doubt."""
     said = words(text[:2000])
-    foreign = "".join(word for word in said if _BEYOND_LATIN.search(word))
-    latin = [word for word in said if word[0].isalpha() and not _BEYOND_LATIN.search(word)]
+    foreign = "".join(word for word in said if FOREIGN_LETTERS.search(word))
+    latin = [word for word in said if word[0].isalpha() and not FOREIGN_LETTERS.search(word)]
     english = sum(map(is_stop_word, latin))
     # One such letter is an emoticon or a symbol, and a name among English words changes nothing.
     if len(foreign) > max(1, 4 * english + len(latin) - 1) or (
@@ -33,10 +32,6 @@ def language_of(text: str) -> Language:
         return "en"
     chances = dict(_identifier().rank(" ".join(latin)))
     return "other" if max(chances.values()) > _ODDS_AGAINST_ENGLISH * chances["en"] else "en"
-
-
-def foreign_letters(text: str) -> str:
-    return "".join(_BEYOND_LATIN.findall(text))
 
 
 def notice_for(message: str) -> str:

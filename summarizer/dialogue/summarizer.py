@@ -1,38 +1,59 @@
-"""Summarize conversations of any length, with the speakers' own names."""
+"""Summarize conversations and documents of any length, with the speakers' own names."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from gieok.summarizer.dialogue.extractive import extract
 from gieok.summarizer.dialogue.grounding import grounded
-from gieok.summarizer.dialogue.script import Script, parts, without_emoticons
+from gieok.summarizer.dialogue.script import Script, parts, quoted, without_emoticons
 from gieok.summarizer.errors import InputError
+from gieok.summarizer.methods.weights import find_weights
+from gieok.summarizer.methods.writer import Lines, load_writer
+from gieok.summarizer.text import FOREIGN_LETTERS, foreign_letters
 from gieok.summarizer.transcripts import Transcript, parse_transcripts, read_transcripts
 from gieok.summarizer.turn import Turn
+
+if TYPE_CHECKING:
+    from gieok.summarizer.methods.bertsum.extractor import Extractor
 
 SHIPPED = Path(__file__).parent / "weights"
 # Few training dialogues are longer, and a summary is no longer for a longer one.
 _PART_TOKENS = 512
-_EXTRACT_CHARS = 2000
-_BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]+")
+_EXTRACT_CHARS, _EXTRACT_SENTENCES = 2000, 3
 _MOST_UNREAD_SHARE = 0.1
 
 
 class Summarizer:
-    def __init__(self, model: str | Path | None = None, *, full_precision: bool = False) -> None:
-        """Load the shipped weights, or those of a folder or hub name."""
-        # The hub's client is slow to import, and much of the package has no need of it.
-        from gieok.summarizer.dialogue.model import DialogueModel
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        method: str | None = None,
+        fallback: str | Path | None = None,
+        check: bool = True,
+        full_precision: bool = False,
+    ) -> None:
+        """Load a method's shipped weights, or those of a folder or hub name.
 
-        name = str(SHIPPED if model is None else model)
-        self._model = DialogueModel(name, full_precision=full_precision)
+        The BERTSUM `fallback` takes what the model cannot read, and what fails the `check` for
+        invented names and numbers.
+        """
+        # The hub's client is slow to import, and much of the package has no need of it.
+        from gieok.summarizer.dialogue.style import Style
+
+        name, method = find_weights(model, method, SHIPPED)
+        if fallback is not None:  # a bad one is refused now, not at the first text that needs it
+            find_weights(fallback, "bertsum", SHIPPED)
+        self._extracting = name if method == "bertsum" else fallback
+        self._writer = load_writer(name, method, full_precision=full_precision)
+        self._style, self._check, self._full_precision = Style.load(name), check, full_precision
 
     def summarize(self, conversation: Iterable[Turn] | Transcript | str | Path) -> str:
         """Summarize turns, several lines of text, or the file at a path.
 
-        A long conversation gets a line for each of its parts.
+        A long one gets a line for each of its parts.
         """
         if isinstance(conversation, str | Path):
             read = parse_transcripts if "\n" in str(conversation) else read_transcripts
@@ -49,52 +70,76 @@ class Summarizer:
         on_progress: Callable[[int, int], object] = lambda done, total: None,
     ) -> list[str]:
         """Faster than one by one. `on_progress` is told how many of the parts are done."""
-        scripts = [(row, s) for row, t in enumerate(transcripts) for s in self._scripts(t.turns)]
-        readable = [(n, seen) for n, (_, s) in enumerate(scripts) if (seen := self._readable(s))]
-        sources = [self._source(transcripts[scripts[n][0]], seen) for n, seen in readable]
-        written = {}
-        for done, (index, texts) in enumerate(self._model.candidates(sources), 1):
-            number, seen = readable[index]
-            written[number] = grounded([seen.named(text) for text in texts], seen.turns)
-            on_progress(done, len(sources))
+        cut = [(row, s) for row, t in enumerate(transcripts) for s in self._scripts(t.turns)]
+        made: dict[int, str] = {}
+        for number, text in self._written([(transcripts[row], script) for row, script in cut]):
+            made[number] = text or self._extract(cut[number][1])
+            on_progress(len(made), len(cut))
         summaries: list[list[str]] = [[] for _ in transcripts]
-        for number, (row, script) in enumerate(scripts):
-            summaries[row].append(written.get(number) or extract(script.turns))
+        for number, (row, _) in enumerate(cut):
+            summaries[row].append(made[number])
         return ["\n".join(lines) for lines in summaries]
+
+    def _written(self, cut: Sequence[tuple[Transcript, Script]]) -> Iterator[tuple[int, str]]:
+        """Each part's number and its summary, which is empty where the model has none."""
+        readable: list[tuple[int, Script]] = []
+        sources: list[Lines] = []
+        for number, (transcript, script) in enumerate(cut):
+            if (seen := self._readable(script)) is None:
+                yield number, ""
+            else:
+                readable.append((number, seen))
+                sources.append(
+                    [*(self._style.heading(transcript) if self._style else ()), *seen.lines]
+                )
+        for index, texts in self._writer.write(sources) if self._writer else ():
+            number, seen = readable[index]
+            named = [*map(seen.named, texts)]
+            yield number, grounded(named, seen.turns) if self._check else named[0]
+
+    @cached_property
+    def _extractor(self) -> "Extractor":
+        from gieok.summarizer.methods.bertsum.extractor import Extractor
+
+        name, _ = find_weights(self._extracting, "bertsum", SHIPPED)
+        return Extractor(name, full_precision=self._full_precision)
+
+    def _extract(self, script: Script) -> str:
+        from gieok.summarizer.methods.bertsum.extractor import choose
+
+        said, lines = Script(script.turns).sentences()
+        chances = self._extractor.chances(lines)
+        chosen = choose([turn.text for turn in said], chances, _EXTRACT_SENTENCES)
+        return quoted(said[index] for index in chosen)
 
     def _scripts(self, turns: Sequence[Turn]) -> list[Script]:
         for number, turn in enumerate(turns, 1):
             if not (isinstance(turn, Turn) and {type(turn.speaker), type(turn.text)} == {str}):
                 raise InputError(f"turn {number} must be a Turn whose speaker and text are str")
-        style = self._model.style
+        style = self._style
         return self._cut(without_emoticons(turns) if style and style.strip_emoticons else turns)
 
     def _cut(self, turns: Sequence[Turn]) -> list[Script]:
-        whole, codec = Script(turns, numbered=self._model.style is not None), self._model.codec
+        whole, writer = Script(turns, numbered=self._style is not None), self._writer
         if not whole.turns:
             return []
-        if self._readable(whole) is None:
+        if writer is None or self._readable(whole) is None:
             return [Script(part) for part in parts(whole.turns, len, _EXTRACT_CHARS)]
-        if len(codec.encode(*whole.lines)) <= codec.window * 7 // 8:
+        if writer.length(*whole.lines) <= writer.window * 7 // 8:
             return [whole]
-        room = min(_PART_TOKENS, codec.window // 2)
-        cut = list(parts(whole.turns, lambda text: len(codec.ids(text)), room))
+        cut = list(parts(whole.turns, writer.length, min(_PART_TOKENS, writer.window // 2)))
         if len(cut) == 1:
             raise InputError("a speaker's name is too long for the model's window")
         return [script for part in cut for script in self._cut(part)]
 
     def _readable(self, script: Script) -> Script | None:
         """Without the odd word in an alphabet that the model lacks. None where there are many."""
-        foreign = "".join(_BEYOND_LATIN.findall(" ".join(script.lines)))
-        if self._model.codec.reads(foreign):
+        if self._writer is None:
+            return None
+        foreign = foreign_letters(" ".join(script.lines))
+        if self._writer.reads(foreign):
             return script
         if len(foreign) > _MOST_UNREAD_SHARE * sum(len(turn.text) for turn in script.turns):
             return None
-        turns = [replace(turn, text=_BEYOND_LATIN.sub("", turn.text)) for turn in script.turns]
+        turns = [replace(turn, text=FOREIGN_LETTERS.sub("", turn.text)) for turn in script.turns]
         return Script(turns)
-
-    def _source(self, transcript: Transcript, script: Script) -> list[int]:
-        style = self._model.style
-        return self._model.codec.encode(
-            *(style.heading(transcript) if style else ()), *script.lines
-        )

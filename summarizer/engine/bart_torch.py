@@ -8,7 +8,7 @@ from transformers import AutoModelForSeq2SeqLM
 
 from gieok.summarizer.engine.search import Search
 from gieok.summarizer.pretrained import default_device, fast_dtype, load_tuned
-from gieok.summarizer.tensors import encoder_input
+from gieok.summarizer.tensors import calling, encoder_input
 
 
 class TorchBart:
@@ -20,16 +20,11 @@ class TorchBart:
     def __call__(
         self, sources: Sequence[Sequence[int]], search: Search, on_token: Callable[[], None] | None
     ) -> list[list[int]]:
-        def step(*_: object, **__: object) -> bool:
-            if on_token:
-                on_token()
-            return False
-
         rows = self.network.generate(
             **encoder_input(sources, self.network),
             **asdict(search),
             num_return_sequences=search.num_beams,
             early_stopping=search.num_beams > 1,
-            stopping_criteria=[step],
+            stopping_criteria=[calling(on_token)],
         )
         return list(rows.tolist())

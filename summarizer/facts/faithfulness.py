@@ -1,7 +1,7 @@
 """Check a summary sentence against the turn that it came from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gieok.summarizer.facts.source import Source
 from gieok.summarizer.text import sentences, terms, words
@@ -22,15 +22,15 @@ def claims(fact: str) -> set[str]:
     return set(terms(fact)) - _FRAMING
 
 
-def checked(summary: str, source: Source) -> list[str]:
-    """The summary's sentences. One that the turn does not support gives way to the turn's own."""
+def checked(summary: str, source: Source, extract: Callable[[], Sequence[str]]) -> list[str]:
+    """The summary's sentences. One that the turn does not support gives way to an extracted one."""
     said = sentences(source.said)
     facts = []
     for fact in sentences(summary):
         if is_supported(fact, said, source.question):
             facts.append(fact)
-        elif claims(fact).intersection(terms(source.said)):
-            facts.append(_closest(fact, said))
+        elif near := [text for text in extract() if claims(fact).intersection(terms(text))]:
+            facts.append(_closest(fact, near))
     return facts
 
 

@@ -17,7 +17,6 @@ class Source:
 
     @property
     def is_latin(self) -> bool:
-        """An English BART garbles other scripts, so they are never given to it."""
         letters = [character for character in self.said if character.isalpha()]
         return 2 * sum(map(str.isascii, letters)) > len(letters)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from gieok.summarizer.errors import InputError
 from gieok.summarizer.files import check_size, parsing, reading
 from gieok.summarizer.transcripts import kakaotalk, whatsapp
+from gieok.summarizer.transcripts.documents import is_document, parse_document
 from gieok.summarizer.transcripts.draft import Draft
 from gieok.summarizer.transcripts.exports import start_of
 from gieok.summarizer.transcripts.records import parse_csv, parse_json
@@ -30,7 +31,7 @@ _EXPORTS = {
 def read_transcripts(
     path: str | Path, *, day_first: bool | None = None, need_times: bool = True
 ) -> list[Transcript]:
-    """Read a chat, which is one transcript, or a corpus, which is many.
+    """Read a chat or a document, which is one transcript, or a corpus, which is many.
 
     `day_first` says how to read 01/02/24 where the file does not show it. Without `need_times`,
     an ambiguous or unreadable time is no error: all of the times are then None.
@@ -84,4 +85,4 @@ def _drafts(text: str) -> list[Draft]:
             return [Draft(messages)]
         # Those lines were all notices, or dated headings in a typed chat.
         text = "\n".join(line for line in text.split("\n") if not opening.match(line))
-    return [Draft(parse_typed(text))]
+    return [Draft(parse_document(text) if is_document(text) else parse_typed(text))]

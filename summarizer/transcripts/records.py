@@ -1,10 +1,11 @@
-"""JSON and CSV, whose records are single messages or whole conversations."""
+"""JSON and CSV, whose records are single messages, whole conversations or documents."""
 
 import re
 from typing import Any
 
 from gieok.summarizer.files import csv_rows, json_records
 from gieok.summarizer.text import one_line
+from gieok.summarizer.transcripts.documents import parse_document
 from gieok.summarizer.transcripts.draft import Draft, Message
 from gieok.summarizer.transcripts.exports import attachment
 from gieok.summarizer.transcripts.kakaotalk import MAC_COLUMNS, parse_mac
@@ -22,6 +23,7 @@ _MESSAGE = {
     "text": ("text", "content", "message", "utterance", "body", "내용", "메시지"),
 }
 _DIALOGUE = {"dialogue": ("dialogue", "dialog", "conversation", "대화")}
+_DOCUMENT = {"document": ("document", "article", "본문")}
 _SUMMARIES = ("summary", "summary1", "summary2", "summary3")
 _OPTIONAL = {
     "id": ("id", "fname", "utteranceid", "dialogueid"),
@@ -29,15 +31,16 @@ _OPTIONAL = {
     "date": ("date", "날짜"),
     "topic": ("topic", "topic1"),
     **{name: (name,) for name in ("role", "type", *_SUMMARIES)},
+    "summary": ("summary", "highlights", "abstract", "요약"),
 }
-_NAMES = _MESSAGE | _OPTIONAL
+_NAMES = _MESSAGE | _DOCUMENT | _OPTIONAL
 _SILENT_ROLES = ("system", "developer", "tool", "function")
 
 
 def parse_json(text: str) -> list[Draft]:
     drafts, loose = [], []
     for record in map(_record, json_records(text)):
-        if record.keys() & {"dialogue", "messages"}:
+        if record.keys() & {"dialogue", "messages"} or _is_document(record):
             drafts.append(_conversation(record))
         elif isinstance(record.get("data"), list):
             drafts += map(_aihub, record["data"])
@@ -50,14 +53,19 @@ def parse_json(text: str) -> list[Draft]:
 
 def parse_csv(text: str) -> list[Draft] | None:
     """None if no header names the columns."""
-    rows = csv_rows(text, MAC_COLUMNS, _MESSAGE, _DIALOGUE, optional=_OPTIONAL)
+    rows = csv_rows(text, MAC_COLUMNS, _MESSAGE, _DIALOGUE, _DOCUMENT, optional=_OPTIONAL)
     if not rows:
         return None if rows is None else []
-    if "dialogue" in rows[0]:
+    if rows[0].keys() & {"dialogue", "document"}:
         return [_conversation(row) for row in rows]
     return [
         Draft(list(parse_mac(rows)) if rows[0].keys() == MAC_COLUMNS.keys() else _messages(rows))
     ]
+
+
+def _is_document(record: _Record) -> bool:
+    """A message may have a `document` too, but then it is an object: its attachment."""
+    return any(isinstance(record.get(name), str) for name in _DOCUMENT["document"])
 
 
 def _aihub(entry: _Record) -> Draft:
@@ -65,7 +73,6 @@ def _aihub(entry: _Record) -> Draft:
 
 
 def _conversation(record: _Record) -> Draft:
-    said = record["messages"] if "messages" in record else record["dialogue"]
     about = Transcript(
         turns=(),
         id=_field(record, "id") or None,
@@ -73,6 +80,9 @@ def _conversation(record: _Record) -> Draft:
         type=_field(record, "type") or None,
         topic=_field(record, "topic") or None,
     )
+    if not record.keys() & {"dialogue", "messages"} and _is_document(record):
+        return Draft(parse_document(_field(record, "document")), about)
+    said = record["messages"] if "messages" in record else record["dialogue"]
     return Draft(parse_typed(said) if isinstance(said, str) else _messages(said or []), about)
 
 

@@ -7,7 +7,10 @@ from gieok.summarizer.turn import Turn
 
 @dataclass(frozen=True)
 class Transcript:
-    """One conversation. Only a corpus gives it more than turns."""
+    """A conversation, or a document whose paragraphs are turns with no speaker.
+
+    Only a corpus gives it more than turns.
+    """
 
     turns: tuple[Turn, ...]
     id: str | None = None

@@ -30,7 +30,7 @@ def parse_typed(text: str) -> list[Message]:
     title = [line for line in lines[: min(openings, default=len(lines))] if line.strip()]
     if len(title) > (TITLE_LINES if openings else 0):
         raise ValueError(
-            f"it opens with {title[0][:40]!r}, not with `Name: text`, a known chat export, "
+            f"it opens with {title[0][:40]!r}, not with `Name: text`, prose, a known chat export, "
             "JSON, or a CSV header that names `speaker` and `text` or `dialogue`"
         )
     messages = []

@@ -36,10 +36,16 @@ def read_meetings(path: Path) -> list[Meeting]:
     return meetings
 
 
-def learnable(meeting: Meeting) -> Iterator[tuple[Source, str]]:
-    """The turns whose facts are all in their text: the others would teach a model to invent."""
+def marked_turns(meeting: Meeting) -> Iterator[tuple[Source, str]]:
+    """Each turn that makes one input, with its facts."""
     for turn, facts in zip(meeting.with_previous(), meeting.facts, strict=True):
         if len(sources := sources_of(*turn)) == 1:
-            said, question = sentences(sources[0].said), sources[0].question
-            if all(is_supported(fact, said, question) for fact in sentences(facts)):
-                yield sources[0], facts
+            yield sources[0], facts
+
+
+def learnable(meeting: Meeting) -> Iterator[tuple[Source, str]]:
+    """The turns whose facts are all in their text: the others would teach a model to invent."""
+    for source, facts in marked_turns(meeting):
+        said = sentences(source.said)
+        if all(is_supported(fact, said, source.question) for fact in sentences(facts)):
+            yield source, facts

@@ -16,13 +16,18 @@ Score = tuple[float, float, float]  # precision, recall, F1
 _STEMMER = SimpleNamespace(stem=lru_cache(maxsize=100_000)(PorterStemmer().stem))
 _AS_GIVEN = SimpleNamespace(tokenize=list)
 _ALL, _LONGEST = (rouge_scorer.RougeScorer(k, tokenizer=_AS_GIVEN) for k in (KINDS, KINDS[2:]))
+_NGRAMS = {n: rouge_scorer.RougeScorer([f"rouge{n}"], tokenizer=_AS_GIVEN) for n in (1, 2)}
 
 
-def tokens(reference: str, summary: str) -> tuple[list[str], list[str]]:
-    """The library's own tokenizer drops all Hangul."""
-    if has_hangul(reference) or has_hangul(summary):
-        return morphemes(reference), morphemes(summary)
-    return tokenize.tokenize(reference, _STEMMER), tokenize.tokenize(summary, _STEMMER)
+def tokens(*texts: str) -> list[list[str]]:
+    """All are cut the same way. The library's own tokenizer drops all Hangul."""
+    if any(map(has_hangul, texts)):
+        return [*map(morphemes, texts)]
+    return [tokenize.tokenize(text, _STEMMER) for text in texts]
+
+
+def rouge_n(reference: Sequence[str], summary: Sequence[str], n: int) -> float:
+    return float(_NGRAMS[n].score(reference, summary)[f"rouge{n}"].fmeasure)
 
 
 def rouge(reference: Sequence[str], summary: Sequence[str]) -> dict[str, Score]:

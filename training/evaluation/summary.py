@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from tqdm import tqdm
 
 from gieok.summarizer import FactWriter, Turn
-from gieok.summarizer.dialogue.extractive import quoted
 from gieok.summarizer.dialogue.grounding import ungrounded
+from gieok.summarizer.dialogue.script import quoted
 from gieok.summarizer.text import sentences, terms
 from gieok.summarizer.transcripts import Transcript
 from gieok.training.corpora.msc_facts import Meeting
@@ -31,6 +31,12 @@ class Written:
 
 def lead_3(transcript: Transcript) -> str:
     return quoted(transcript.turns[:3])
+
+
+def longest_3(transcript: Transcript) -> str:
+    turns = transcript.turns
+    longest = sorted(range(len(turns)), key=lambda index: -len(turns[index].text))[:3]
+    return quoted(turns[index] for index in sorted(longest))
 
 
 def judged(transcript: Transcript, summary: str) -> Written:

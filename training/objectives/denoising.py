@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gieok.summarizer.codec import Codec
 from gieok.summarizer.errors import InputError
+from gieok.summarizer.methods.bart.codec import Codec
 from gieok.training.objectives.seq2seq import force
 
 Turns = list[list[int]]
@@ -32,17 +32,24 @@ def infill_spans(turn: list[int], mask: int, rng: np.random.Generator) -> list[i
     return noisy
 
 
+def special_id(codec: Codec, *spellings: str) -> int:
+    if not (found := [id_ for id_ in map(codec.tokenizer.token_to_id, spellings) if id_]):
+        raise InputError(f"this stage needs a tokenizer with the token {' or '.join(spellings)}")
+    return int(found[0])
+
+
+def batch_generator() -> np.random.Generator:
+    return np.random.default_rng(int(torch.randint(2**31, ())))  # the loop seeds torch
+
+
 class Denoising(nn.Module):
     def __init__(self, network: Any, codec: Codec, noise: Noise) -> None:
         super().__init__()
         self.network, self._codec, self._noise = network, codec, noise
-        masks = [id_ for id_ in map(codec.tokenizer.token_to_id, ("<mask>", "[MASK]")) if id_]
-        if not masks:
-            raise InputError("denoising needs a tokenizer with the token <mask> or [MASK]")
-        self._mask = masks[0]
+        self._mask = special_id(codec, "<mask>", "[MASK]")
 
     def forward(self, batch: Sequence[Turns]) -> dict[str, Tensor]:
-        rng = np.random.default_rng(int(torch.randint(2**31, ())))  # the loop seeds torch
+        rng = batch_generator()
         pairs = [(self.corrupt(turns, rng), self._codec.join(turns)) for turns in batch]
         return {"denoising": force(self.network, pairs).likelihood_loss()}
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gieok.summarizer.codec import Codec
+from gieok.summarizer.methods.bart.codec import Codec
 from gieok.summarizer.tensors import encoder_input
 from gieok.training.evaluation.rouge import rouge_l
 from gieok.training.objectives.seq2seq import Forced, TokenPair, force

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gieok.summarizer.dialogue.ranker import similarities
+from gieok.summarizer.methods.bart.ranker import similarities
 
 Ranking = tuple[list[int], list[list[int]]]  # source; the reference, then candidates, best first
 _MARGIN = 0.01

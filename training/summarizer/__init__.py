@@ -1,1 +1,1 @@
-"""The stages that train a BART summarizer."""
+"""Train each of the summarizing methods."""

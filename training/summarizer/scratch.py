@@ -1,8 +1,7 @@
 """A new tokenizer and an untrained BART, for a language or domain that has no pretrained one."""
 
 import json
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,13 @@ import torch
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 from transformers import BartConfig, BartForConditionalGeneration
 
-from gieok.summarizer.codec import TURN_TOKEN
 from gieok.summarizer.errors import InputError, first_line
-from gieok.summarizer.korean import morphemes
-from gieok.summarizer.text import has_hangul
+from gieok.summarizer.methods.bart.codec import TURN_TOKEN
+from gieok.summarizer.segments import segments
 
 # The first three have the ids that BartConfig expects.
 _SPECIAL = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", TURN_TOKEN]
-_SPACE, _TWIN = "\u2581", "\ue000"
+_TWIN = "\ue000"
 _HEAD_WIDTH = 64
 
 
@@ -47,13 +45,13 @@ def write_new_model(texts: Iterable[str], folder: Path, size: Size, seed: int) -
 
 def train_tokenizer(texts: Iterable[str], vocabulary: int) -> Tokenizer:
     """A unigram model whose pieces never span two morphemes. To use it takes no analyser."""
-    segments = [segment for text in texts for segment in _segments(text)]
+    found = [segment for text in texts for segment in segments(text)]
     # The trainer considers only strings that two different words contain, so each gets a twin.
-    twins = [segment + _TWIN for segment in dict.fromkeys(segments)]
+    twins = [segment + _TWIN for segment in dict.fromkeys(found)]
     trainer = trainers.UnigramTrainer(vocab_size=2 * vocabulary, show_progress=False)
     draft = Tokenizer(models.Unigram())
     try:
-        draft.train_from_iterator(segments + twins, trainer)
+        draft.train_from_iterator(found + twins, trainer)
     except Exception as error:  # the library raises nothing narrower
         raise InputError(f"cannot learn {vocabulary} tokens: {first_line(error)}") from error
     # The trainer's last digits, and so its order, change from run to run.
@@ -73,12 +71,3 @@ def train_tokenizer(texts: Iterable[str], vocabulary: int) -> Tokenizer:
 
 def _is_fit(piece: str) -> bool:
     return _TWIN not in piece and piece not in _SPECIAL
-
-
-def _segments(text: str) -> Iterator[str]:
-    """Morphemes, marked where a space comes before them."""
-    text, position = unicodedata.normalize("NFC", text), 0
-    for segment in morphemes(text) if has_hangul(text) else text.split():
-        start = text.find(segment, position)
-        yield segment if 0 < start == position else _SPACE + segment
-        position = start + len(segment)

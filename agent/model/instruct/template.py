@@ -7,10 +7,11 @@ from jinja2 import TemplateError
 from transformers import AutoTokenizer
 
 from gieok.agent.model.instruct.messages import LONGEST_REPLY, Message, MessageBuilder
-from gieok.agent.model.language import foreign_letters, language_of
+from gieok.agent.model.language import language_of
 from gieok.agent.model.prompt import Context, State, Token
 from gieok.summarizer.errors import ModelError
 from gieok.summarizer.hub import loading, model_file, optional_file, read_config
+from gieok.summarizer.text import foreign_letters
 
 _LONGEST_WINDOW = 4096
 _TOKENIZER_FILES = ("tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja")
@@ -33,10 +34,10 @@ class TemplatePrompts(MessageBuilder):
         self._takes_system = True
         with loading(base):
             try:
-                self._rendered(self.messages(_SAMPLE), opened=False)
+                sample = self._rendered(self.messages(_SAMPLE), opened=False)
             except TemplateError:
                 self._takes_system = False
-            sample = self._rendered(self.messages(_SAMPLE), opened=False)
+                sample = self._rendered(self.messages(_SAMPLE), opened=False)
         closing = self._ids(sample.rpartition(_SAMPLE.history[-1])[2])
         ends = [id_ for id_ in closing if id_ in self._marker_ids] or [self.tokenizer.eos_token_id]
         if ends[0] is None:
@@ -65,9 +66,10 @@ class TemplatePrompts(MessageBuilder):
         return {n for n in range(vocabulary) if n in self._marker_ids or n >= known}
 
     def can_spell(self, message: str) -> bool:
-        letters = "" if language_of(message) == "en" else foreign_letters(message)[:200]
+        language = language_of(message)
+        letters = "" if language == "en" else foreign_letters(message)[:200]
         # A few rare letters prove nothing, so common ones are asked about with them.
-        letters += "안녕하세요오늘은날씨가좋습니다" * (language_of(message) == "ko")
+        letters += "안녕하세요오늘은날씨가좋습니다" * (language == "ko")
         return len(self._ids(letters)) <= _TOKENS_FOR_AN_UNKNOWN_LETTER * max(len(letters), 8)
 
     def _rendered(self, messages: list[Message], *, opened: bool) -> str:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gieok.agent.commands.arguments import add_precision_option
-from gieok.agent.commands.summarize import add_summary_model_option, summaries_of
+from gieok.agent.commands.summarize import add_method_options, add_summarizer_options, summaries_of
 from gieok.summarizer import FactWriter, InputError
 from gieok.summarizer.transcripts import read_transcripts
 from gieok.training.commands.evaluate.reports import add_report_options, print_report, recorded
@@ -19,16 +18,17 @@ if TYPE_CHECKING:
 def configure_summary(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="DialogSum, SAMSum, AIHub or CSV")
     add_report_options(parser, "dialogues")
-    add_summary_model_option(parser)
-    add_precision_option(parser)
-    parser.add_argument("--lead-3", action="store_true", help="score the first three turns")
+    add_summarizer_options(parser)
+    baselines = parser.add_mutually_exclusive_group()
+    baselines.add_argument("--lead-3", action="store_true", help="score the first three turns")
+    baselines.add_argument("--longest-3", action="store_true", help="score the three longest turns")
     parser.set_defaults(run=_evaluate_summary)
 
 
 def configure_facts(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="Multi-Session Chat summaries")
     add_report_options(parser, "meetings")
-    add_summary_model_option(parser)
+    add_method_options(parser)
     parser.set_defaults(run=_evaluate_facts)
 
 
@@ -39,12 +39,11 @@ def _evaluate_summary(options: argparse.Namespace) -> None:
             f"{options.file} has no summary to measure against for dialogue {lacking[0]}"
         )
 
-    from gieok.training.evaluation.summary import judged, lead_3, summary_report
+    from gieok.training.evaluation.summary import judged, lead_3, longest_3, summary_report
 
     def results() -> Iterator["Written"]:
-        summaries = (
-            map(lead_3, transcripts) if options.lead_3 else summaries_of(transcripts, options)
-        )
+        baseline = lead_3 if options.lead_3 else longest_3 if options.longest_3 else None
+        summaries = map(baseline, transcripts) if baseline else summaries_of(transcripts, options)
         yield from map(judged, transcripts, summaries)
 
     print_report(summary_report(recorded(results(), options)), options.json)
@@ -55,5 +54,7 @@ def _evaluate_facts(options: argparse.Namespace) -> None:
 
     from gieok.training.evaluation.summary import facts_report, write_facts
 
-    results = recorded(write_facts(FactWriter(options.model), meetings), options)
+    results = recorded(
+        write_facts(FactWriter(options.model, method=options.method), meetings), options
+    )
     print_report(facts_report(results), options.json)

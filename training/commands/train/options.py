@@ -14,26 +14,47 @@ T = TypeVar("T", bound="DataclassInstance")
 
 
 def add_run_options(
-    parser: argparse.ArgumentParser, base: str, batch_size: int, accumulate: int
+    parser: argparse.ArgumentParser,
+    base: str | None,
+    batch_size: int,
+    accumulate: int = 1,
+    learning_rate: float = 5e-4,
+    steps: int = 500,
 ) -> None:
+    """With no `base`, the model starts from nothing."""
     parser.add_argument(
         "--output", type=Path, required=True, help="folder for the weights; a run in it is resumed"
     )
     add_defaulted(
         parser,
-        ("--base", str, base, "the weights to start from: a hub name, a folder or `shipped`"),
-        ("--steps", within(int, 1), 500, "optimizer steps"),
-        ("--learning-rate", within(float, 0), 5e-4, "peak learning rate"),
+        ("--steps", within(int, 1), steps, "optimizer steps"),
+        ("--learning-rate", within(float, 0), learning_rate, "peak learning rate"),
         ("--batch-size", within(int, 1), batch_size, "sequences in a batch"),
         ("--accumulate", within(int, 1), accumulate, "batches in a step"),
-        ("--rank", within(int, 1), 16, "LoRA rank"),
         ("--seed", within(int, 0, 2**32), 0, "seed of all that is random"),
         ("--save-every", within(int, 1), 25, "steps between checkpoints"),
         ("--validate-every", within(int, 1), 250, "steps between validations"),
     )
+    parser.set_defaults(warm_up=None, compile=False)
+    if base is None:
+        return
+    add_defaulted(
+        parser,
+        ("--base", str, base, "the weights to start from: a hub name, a folder or `shipped`"),
+        ("--rank", within(int, 1), 16, "LoRA rank"),
+    )
     parser.add_argument("--full", action="store_true", help="train all weights, not an adapter")
     parser.add_argument(
         "--compile", action="store_true", help="train faster, with the help of a C++ compiler"
+    )
+
+
+def add_choice(
+    parser: argparse.ArgumentParser, flag: str, choices: tuple[str, ...], meaning: str
+) -> None:
+    """The first choice is the default."""
+    parser.add_argument(
+        flag, choices=choices, default=choices[0], help=f"{meaning} (default: {choices[0]})"
     )
 
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gieok.summarizer.codec import Codec
 from gieok.summarizer.engine.bart_torch import TorchBart
+from gieok.summarizer.methods.bart.codec import Codec
 from gieok.summarizer.tensors import encoder_input
 
 

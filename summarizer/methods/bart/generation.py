@@ -1,16 +1,15 @@
 """Generation with a fine-tuned BART."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from types import SimpleNamespace
 from typing import Any
 
-from gieok.summarizer.codec import Codec
 from gieok.summarizer.engine import has_cuda
 from gieok.summarizer.engine.search import Generator, Search
 from gieok.summarizer.hub import base_of, optional_json, read_config
-
-_LONGEST_UNLESS_STATED = 100
+from gieok.summarizer.methods.bart.codec import Codec
+from gieok.summarizer.methods.writer import LONGEST_SUMMARY, OnToken, Written
 
 
 class Bart:
@@ -19,7 +18,7 @@ class Bart:
         config = read_config(base)
         self.codec = Codec(base, SimpleNamespace(**config))
         stated = config | optional_json(base, "generation_config.json")
-        self._own_search = {"max_length": min(_LONGEST_UNLESS_STATED, self.codec.window)} | {
+        self._own_search = {"max_length": LONGEST_SUMMARY} | {
             field.name: stated[field.name]
             for field in fields(Search)
             if stated.get(field.name) is not None
@@ -37,15 +36,12 @@ class Bart:
     def generate(
         self,
         sources: Sequence[Sequence[int]],
-        on_token: Callable[[], None] | None = None,
+        on_token: OnToken = None,
         **settings: Any,
-    ) -> Iterator[tuple[int, list[str]]]:
-        """Each source's index and its beams' texts, the best first.
-
-        The `settings` of a Search override the model's own. `on_token`, which needs one beam, is
-        called between tokens, and may raise to end the work.
-        """
+    ) -> Written:
+        """As `Writer.write`. The `settings` of a Search override the model's own."""
         search = Search(**self._own_search | settings)
+        search = replace(search, max_length=min(search.max_length, self.codec.window))
         room = self._generator.tokens_at_once // search.num_beams
         longest_first = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
         start = 0

@@ -1,0 +1,1 @@
+"""The published methods. Each can summarize whole conversations, or write the facts of turns."""

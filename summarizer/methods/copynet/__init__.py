@@ -1,0 +1,1 @@
+"""A GRU encoder-decoder with attention, input feeding and copying (Choi and Lee 2016)."""
