@@ -18,6 +18,7 @@ Columns = Mapping[str, Sequence[str]]  # our name for a column, and the headings
 
 _NOT_SPACE = re.compile(r"\S")
 _ROWS_ABOVE_HEADER = 20
+_WORDS_IN_A_HEADING = 3
 
 
 @contextmanager
@@ -112,6 +113,8 @@ def _rows_below(header: list[str], lines: TextIO, separator: str, line: int) -> 
 
 
 def _positions(cells: list[str], required: Columns, optional: Columns) -> dict[str, int]:
+    if len(required) == 1 and any(len(cell.split()) > _WORDS_IN_A_HEADING for cell in cells):
+        return {}  # prose, in which that one word comes before a comma
     found = {
         name: cells.index(alias)
         for name, aliases in {**optional, **required}.items()

@@ -110,3 +110,10 @@ def test_an_example_of_the_docs_prints_what_it_says(example, tmp_path, monkeypat
 @pytest.mark.parametrize("command", COMMANDS, ids=range(len(COMMANDS)))
 def test_a_command_of_the_docs_is_understood(command):
     assert callable(parse(shlex.split(command.removesuffix("&&"), comments=True)[1:]).run)
+
+
+def test_the_architecture_page_names_real_files():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    paths = re.findall(r"\b(?:agent|summarizer|training)/[\w/]*(?:\.py)?", page)
+    assert len(paths) > 30
+    assert [path for path in paths if not (ROOT / path).exists()] == []

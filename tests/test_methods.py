@@ -7,7 +7,7 @@ from conftest import CHATS, FIXTURES
 
 from gieok.agent import Memory, Turn
 from gieok.agent.commands import main
-from gieok.summarizer import FactWriter
+from gieok.summarizer import FactWriter, Summarizer
 
 DOCUMENT = {"document": "my bees swarmed again . it rained .", "summary": "my bees swarmed ."}
 ABSTRACTIVE = "--steps 200 --learning-rate 0.01 --warm-up 10 --encoder-warm-up 20 --layers 1"
@@ -64,6 +64,13 @@ def test_it_learns_to_write_the_memory(method, train, tmp_path, store):
 
     with pytest.raises(KeyboardInterrupt):  # as a reply stops the background work
         FactWriter(tmp_path).facts([("Signs, mostly.", "")], interrupt)
+
+
+@pytest.mark.parametrize("method", ["bertsum-abs", "copynet"])
+def test_text_past_the_window_is_summarized_in_parts(method, train, corpus, tmp_path):
+    assert train(method, corpus, "--steps", "1") == 0
+    turns = [Turn("A", "a. " * 200), Turn("B", "b. " * 200)]
+    assert Summarizer(tmp_path, check=False).summarize(turns * 2).count("\n") >= 2
 
 
 def test_a_gru_learns_korean(train, aihub, tmp_path, capsys):

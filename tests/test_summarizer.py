@@ -82,7 +82,7 @@ def test_emoticons_go_and_times_and_links_stay():
 
 @given(st.lists(st.text("ab .", min_size=1, max_size=900).filter(str.strip), min_size=1))
 def test_parts_lose_nothing_and_stay_near_their_size(texts):
-    cut = list(parts([Turn("A", text) for text in texts], len, room=300))
+    cut = list(parts([Turn("A", text) for text in texts], lambda turn: len(turn.text), room=300))
     assert "".join(turn.text for part in cut for turn in part).replace(" ", "") == "".join(
         texts
     ).replace(" ", "")
@@ -158,8 +158,8 @@ def test_each_shipped_method_takes_dialogues_and_documents(method, tmp_path, cap
     [
         ({"method": "lexrank"}, "must be one of bart, pegasus"),
         ({"method": "bertsum-abs"}, "make some with `gieok train bertsum-abs`"),
-        ({"model": "bertsum", "method": "copynet"}, "holds a bertsum model, not a copynet one"),
-        ({"fallback": "bart"}, "holds a bart model, not a bertsum one"),
+        ({"model": "bertsum", "method": "copynet"}, "holds no copynet model"),
+        ({"fallback": "bart"}, "holds no bertsum model"),
     ],
 )
 def test_weights_of_the_wrong_method_are_refused(arguments, cause):

@@ -337,6 +337,18 @@ def test_a_chat_of_long_messages_is_no_document(text):
     assert turns(text)[0].speaker == "Sam"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "They signed the\ndocument, which was very long. It held.",
+        "It was a long\nconversation, and it ended at dawn. They slept.",
+        "We met the keeper of the bees. " * 15 + "\nJo: Do they sting?\nAl: Yes.\nJo: Oh.",
+    ],
+)
+def test_no_prose_is_lost_as_a_header_or_a_title(text):
+    assert turns(text) == (Turn("", " ".join(text.split())),)
+
+
 def test_missing_and_oversized_input(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"cannot read .*none\.txt: No such file"):
         read_transcripts(tmp_path / "none.txt")

@@ -81,13 +81,14 @@ def _sentences(text: str) -> list[str]:
     return [part for sentence in sentences(text) for part in passages([sentence], _SENTENCE_CHARS)]
 
 
-def parts(turns: Sequence[Turn], length: Callable[[str], int], room: int) -> Iterator[list[Turn]]:
+def parts(turns: Sequence[Turn], length: Callable[[Turn], int], room: int) -> Iterator[list[Turn]]:
     """Cut a conversation into runs of like length, none much above `room`. Nothing is left out."""
-    pieces = [
-        (replace(turn, text=text), length(f"{turn.speaker}: {text}"))
+    cut = (
+        replace(turn, text=text)
         for turn in turns
         for text in passages(sentences(turn.text), min(_PIECE_CHARS, room // 3))
-    ]
+    )
+    pieces = [(piece, length(piece)) for piece in cut]
     total = sum(size for _, size in pieces)
     share = total / -(-total // room)
     part: list[Turn] = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -120,14 +120,16 @@ class Summarizer:
         return self._cut(without_emoticons(turns) if style and style.strip_emoticons else turns)
 
     def _cut(self, turns: Sequence[Turn]) -> list[Script]:
-        whole, writer = Script(turns, numbered=self._style is not None), self._writer
+        script_of = partial(Script, numbered=self._style is not None)
+        whole, writer = script_of(turns), self._writer
         if not whole.turns:
             return []
         if writer is None or self._readable(whole) is None:
-            return [Script(part) for part in parts(whole.turns, len, _EXTRACT_CHARS)]
+            return [*map(Script, parts(whole.turns, lambda t: len(quoted([t])), _EXTRACT_CHARS))]
         if writer.length(*whole.lines) <= writer.window * 7 // 8:
             return [whole]
-        cut = list(parts(whole.turns, writer.length, min(_PART_TOKENS, writer.window // 2)))
+        room = min(_PART_TOKENS, writer.window // 2)
+        cut = list(parts(whole.turns, lambda turn: writer.length(*script_of([turn]).lines), room))
         if len(cut) == 1:
             raise InputError("a speaker's name is too long for the model's window")
         return [script for part in cut for script in self._cut(part)]

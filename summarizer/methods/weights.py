@@ -44,5 +44,5 @@ def find_weights(
     if made_by not in METHODS:
         raise InputError(f"{model} was made by an unknown method, {made_by!r}")
     if method and _RUNS_AS.get(method, method) != _RUNS_AS.get(made_by, made_by):
-        raise InputError(f"{model} holds a {made_by} model, not a {method} one")
+        raise InputError(f"{model} holds no {method} model")
     return str(model), made_by

@@ -13,6 +13,7 @@ _MARKUP = re.compile(r'\s*(?:\{"|<[!?]|<html)')
 _HEADING_OR_ITEM = re.compile(r"\s*(?:#{1,6}|[-*•]|\d{1,2}[.)])\s+")
 _TITLE = re.compile(r"#+ |.{1,80}(?<![.!?])\n\n(?!.{1,40}:)")  # "Bees: a guide", set apart
 _FEWEST_SENTENCES = 2
+_LONGEST_TITLE = 400
 _SENTENCES_FOR_A_LABEL = 4
 
 
@@ -23,6 +24,8 @@ def is_document(text: str) -> bool:
         return False
     labels = speaker_lines(lines)
     names = {opening["name"].strip() for opening in labels.values()}
+    if sum(map(len, lines[: min(labels, default=0)])) > max(_LONGEST_TITLE, len(text) / 4):
+        return True  # as a chat, it would lose all that
     if 0 in labels and not _TITLE.match(text.lstrip()):
         return False
     if len(names) < len(labels) or any(number + 1 in labels for number in labels):

@@ -28,7 +28,7 @@ class Abstractor(BertSum):
             "encoder_layers": 0,  # transformers then lends its decoder, cache and search
             "decoder_layers": layers,
             "decoder_attention_heads": sizes.num_attention_heads,
-            "decoder_ffn_dim": sizes.intermediate_size,
+            "decoder_ffn_dim": 4 * sizes.hidden_size,
             "max_position_embeddings": LONGEST_SUMMARY,
             "decoder_start_token_id": START,
         }

@@ -18,11 +18,11 @@ class Window(NamedTuple):
 
 class Inputs:
     def __init__(self, base: str) -> None:
-        self.tokenizer = shared_tokenizer(base)
-        if len(self.tokenizer.encode("").ids) != 2:
+        self.tokenizer, config = shared_tokenizer(base), read_config(base)
+        if config.get("is_encoder_decoder") or len(self.tokenizer.encode("").ids) != 2:
             raise ModelError(f"{base} is not an encoder that puts a text between [CLS] and [SEP]")
         # A RoBERTa counts its positions from 2.
-        self.window = min(_LONGEST_WINDOW, read_config(base)["max_position_embeddings"] - 2)
+        self.window = min(_LONGEST_WINDOW, config["max_position_embeddings"] - 2)
 
     def encode(self, sentence: str) -> list[int]:
         *ids, end = self.tokenizer.encode(sentence).ids
