@@ -1,6 +1,6 @@
-"""Time replies and summaries beside other engines, and the agent under load, in one run.
+"""Time replies beside other engines, and the agent under load, in one run.
 
-Usage: python benchmarks/speed.py LOCOMO_FILE DIALOGSUM_FILE --work FOLDER [--only PART...]
+Usage: python benchmarks/speed.py LOCOMO_FILE --work FOLDER [--only PART...]
 
 The user's memory holds LoCoMo's last conversation, and their messages are those of its first. The
 peers get the prompt that gieok built, so their times leave out the recall.
@@ -29,10 +29,8 @@ from gieok.agent.memory.storage.turns import whole_turns
 from gieok.agent.model.chat_model import SHIPPED
 from gieok.agent.model.prompt import Context
 from gieok.agent.personas.built_in import BUILT_IN
-from gieok.summarizer import Summarizer
 from gieok.summarizer.hub import base_of
 from gieok.summarizer.text import sentences
-from gieok.summarizer.transcripts import read_transcripts
 from gieok.training.corpora.locomo import read_conversations
 
 TIMED = 6  # turns at each point: two rounds of the history's stride
@@ -212,31 +210,6 @@ def ram(options):
     yield "RAM MB", sizes | {"peak": peak_mb()}
 
 
-def summaries(options):
-    dialogues = read_transcripts(options.dialogsum, need_times=False)[100:124]
-    for name, exact in (("gieok", False), ("transformers fp32", True)):
-        summarizer = Summarizer(full_precision=exact)
-        summarizer.summarize(dialogues[0])
-        singly = fmean(seconds(summarizer.summarize, one) for one in dialogues[:12])
-        batched = seconds(summarizer.summarize_all, dialogues) / len(dialogues)
-        yield f"{name}, seconds a summary", {"one by one": singly, "together": batched}
-
-
-def methods(options):
-    """Each alone, with no fallback. Those that ship no weights are named with --summarizers."""
-    dialogues = read_transcripts(options.dialogsum, need_times=False)[100:148]
-    for name in ("bart", "pegasus", "bertsum", "copynet", *options.summarizers):
-        summarizer = Summarizer(name, check=False)
-        summarizer.summarize(dialogues[0])
-        singly = fmean(seconds(summarizer.summarize, one) for one in dialogues[:12])
-        batched = seconds(summarizer.summarize_all, dialogues) / len(dialogues)
-        yield f"{name}, seconds a summary", {"one by one": singly, "together": batched}
-    exact = Summarizer("bertsum", full_precision=True)
-    exact.summarize(dialogues[0])
-    taken = seconds(exact.summarize_all, dialogues) / len(dialogues)
-    yield "bertsum in transformers fp32, seconds a summary", {"together": taken}
-
-
 def draw(rows, folder):
     from matplotlib.figure import Figure
 
@@ -253,17 +226,12 @@ def draw(rows, folder):
 
 
 # `ram` comes first, before any part has loaded torch.
-PARTS = {
-    part.__name__: part
-    for part in (ram, bandwidth, background, users, start_up, replies, summaries, methods)
-}
+PARTS = {part.__name__: part for part in (ram, bandwidth, background, users, start_up, replies)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("locomo", type=Path)
-    parser.add_argument("dialogsum", type=Path)
-    parser.add_argument("--summarizers", nargs="+", default=[], metavar="FOLDER")
     parser.add_argument("--work", type=Path, required=True, help="keeps the peers' models")
     parser.add_argument("--llama-server", default="llama-server")
     parser.add_argument("--turns", type=int, default=1000, help="of the part `ram`")

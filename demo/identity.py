@@ -2,15 +2,14 @@
 
 import secrets
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from gieok.agent import read_persona
 from gieok.demo.cast import Cast
-from gieok.demo.errors import errors_on_page
 from gieok.demo.labels import Labels
+from gieok.demo.uploads import uploaded
 
 # Gradio encrypts browser state with this. Its default is random, which would make every browser
 # a new user at each restart. The state is the browser's own name and personas: no secret.
@@ -66,12 +65,8 @@ class IdentityPanel:
         return _showing(personas, name if name in personas else self._first)
 
     def _upload(self, saved: Saved, upload: str) -> tuple[Any, ...]:
-        path = Path(upload)
-        with errors_on_page():
-            try:
-                read = read_persona(path, path.name)
-            finally:
-                path.unlink(missing_ok=True)
+        with uploaded(upload) as path:
+            read = read_persona(path, path.name)
         name = (read.name or path.stem)[:_NAME_CHARS]
         return _showing(self._personas(saved) | {name: ["\n".join(read), read.greeting]}, name)
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import gradio as gr
 
@@ -14,6 +13,7 @@ from gieok.demo.cast import Cast
 from gieok.demo.errors import errors_on_page
 from gieok.demo.identity import Identity
 from gieok.demo.labels import Labels
+from gieok.demo.uploads import uploaded
 from gieok.summarizer import Summarizer
 from gieok.summarizer.files import parsing
 from gieok.summarizer.transcripts import Transcript, parse_transcripts
@@ -61,7 +61,7 @@ def build_summary_tab(cast: Cast, who: Identity, labels: Labels) -> None:
     order = gr.Radio(orders, value=orders[0], type="index", label=labels.date_order)
     importing = gr.Button(labels.import_chat)
 
-    upload.upload(_uploaded, upload, text)
+    upload.upload(_text_of, upload, text)
     text.change(speakers, text, speaker, trigger_mode="always_last", show_progress="hidden")
     writing.click(summarize, text, summary)
     importing.click(remember, [who.user, who.name, text, speaker, order], show_progress_on=text)
@@ -71,10 +71,6 @@ def _chats(text: str) -> list[Transcript]:
     return parse_transcripts(check_text(text, _NAME, _CHARS), _NAME, need_times=False)
 
 
-def _uploaded(upload: str) -> str:
-    path = Path(upload)
-    with errors_on_page(), parsing(path.name, "a transcript"):
-        try:
-            return check_text(path.read_text("utf-8-sig"), "it", _CHARS)
-        finally:
-            path.unlink(missing_ok=True)
+def _text_of(upload: str) -> str:
+    with uploaded(upload) as path, parsing(path.name, "a transcript"):
+        return check_text(path.read_text("utf-8-sig"), "it", _CHARS)

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from gieok.agent.commands import main
 from gieok.summarizer import InputError, Summarizer, Turn
+from gieok.summarizer.dialogue.emoticons import without_emoticons
 from gieok.summarizer.dialogue.grounding import grounded, ungrounded
-from gieok.summarizer.dialogue.script import Script, parts, sentence_lines, without_emoticons
+from gieok.summarizer.dialogue.parts import parts
+from gieok.summarizer.dialogue.script import Script, sentence_lines
 from gieok.summarizer.text import has_hangul
 
 SAID = [

@@ -7,8 +7,9 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from gieok.agent.commands import main
 from gieok.summarizer import Turn
+from gieok.training.evaluation.facts import TurnFacts, facts_report
 from gieok.training.evaluation.rouge import KINDS, rouge, rouge_l, tokens
-from gieok.training.evaluation.summary import TurnFacts, attributed, facts_report
+from gieok.training.evaluation.summary import attributed
 
 _TEXT = st.lists(st.sampled_from(["Cats", "cat's", "running", "runs,", "#Person1#", "3.5", "a"]))
 

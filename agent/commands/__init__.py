@@ -17,7 +17,7 @@ _COMMANDS = {
         "answer OpenAI's chat API, with a persona and a memory",
     ),
     "memory": ("gieok.agent.commands.memory", "see, change, import and export memories"),
-    "summarize": ("gieok.agent.commands.summarize", "summarize a transcript or a chat export"),
+    "summarize": ("gieok.agent.commands.summarize", "summarize a chat or a document"),
     "train": ("gieok.training.commands.train", "train the chat model, a summarizer or the judge"),
     "eval": ("gieok.training.commands.evaluate", "measure chat, memory or summaries"),
 }

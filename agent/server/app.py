@@ -13,12 +13,13 @@ from starlette.exceptions import HTTPException
 
 from gieok.agent.agent import Agent
 from gieok.agent.replies import AsyncReplyStream
-from gieok.agent.server.completions import CompletionResponse, Queue
+from gieok.agent.server.completions import CompletionResponse
 from gieok.agent.server.errors import Failure, refusal_for
 from gieok.agent.server.guard import DOCS_FILES, Guard
 from gieok.agent.server.memories import memory_routes
 from gieok.agent.server.messages import start_reply
 from gieok.agent.server.schema import ChatRequest, Completion, Model, Models
+from gieok.agent.server.waiting import Queue
 from gieok.summarizer.errors import GieokError
 
 

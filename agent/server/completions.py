@@ -4,7 +4,6 @@ import json
 import time
 import uuid
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
 from typing import Any
 
 import anyio
@@ -14,35 +13,14 @@ from starlette.types import Receive, Scope, Send
 from gieok.agent.replies import AsyncReplyStream
 from gieok.agent.server.errors import refusal, refusal_for
 from gieok.agent.server.schema import Answer, ChatRequest, Choice, Completion, FinishReason, Usage
+from gieok.agent.server.waiting import Queue
 from gieok.summarizer.errors import GieokError
 
-REPLIES_AT_ONCE = 8  # as many as share a pass
 _EVENT_HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-cache"),
     (b"x-accel-buffering", b"no"),
 ]
-
-
-class Queue:
-    """First come, first served."""
-
-    def __init__(self, room: int) -> None:
-        self._most, self._places = REPLIES_AT_ONCE + room, anyio.Semaphore(REPLIES_AT_ONCE)
-        self.size = 0
-
-    @property
-    def is_full(self) -> bool:
-        return self.size >= self._most
-
-    @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        self.size += 1
-        try:
-            async with self._places:
-                yield
-        finally:
-            self.size -= 1
 
 
 class CompletionResponse(Response):

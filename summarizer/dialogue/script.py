@@ -5,25 +5,15 @@ A document is turns with no speaker, one for each paragraph.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from gieok.summarizer.text import one_line, passages, sentences
 from gieok.summarizer.turn import Turn
 
 _ALIAS = re.compile(r"#?Person ?(\d+)#?")
-_EMOTICON = re.compile(
-    r"[ㄱ-ㅎㅏ-ㅣ]+|#@이모티콘#[^#\s]*#?|\^[_.-]?\^|(?<!\w)[:;=]-?[()DPp]+(?!\w)"
-    r"|[\U0001f300-\U0001faff\u2600-\u27bf\ufe0f\u200d]+"
-)
 _LABEL = re.compile(r"(?:Person\d+: )?")
-_PIECE_CHARS = 400
 _SENTENCE_CHARS = 300
-
-
-def without_emoticons(turns: Sequence[Turn]) -> list[Turn]:
-    return [replace(turn, text=_EMOTICON.sub(" ", turn.text)) for turn in turns]
 
 
 class Script:
@@ -79,24 +69,3 @@ def sentence_lines(lines: Iterable[str]) -> list[str]:
 def _sentences(text: str) -> list[str]:
     """Text with no punctuation is cut too."""
     return [part for sentence in sentences(text) for part in passages([sentence], _SENTENCE_CHARS)]
-
-
-def parts(turns: Sequence[Turn], length: Callable[[Turn], int], room: int) -> Iterator[list[Turn]]:
-    """Cut a conversation into runs of like length, none much above `room`. Nothing is left out."""
-    cut = (
-        replace(turn, text=text)
-        for turn in turns
-        for text in passages(sentences(turn.text), min(_PIECE_CHARS, room // 3))
-    )
-    pieces = [(piece, length(piece)) for piece in cut]
-    total = sum(size for _, size in pieces)
-    share = total / -(-total // room)
-    part: list[Turn] = []
-    filled = 0.0
-    for piece, size in pieces:
-        if part and filled + size / 2 > share:
-            yield part
-            part, filled = [], filled - share
-        part.append(piece)
-        filled += size
-    yield part

@@ -6,8 +6,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gieok.summarizer.dialogue.emoticons import without_emoticons
 from gieok.summarizer.dialogue.grounding import grounded
-from gieok.summarizer.dialogue.script import Script, parts, quoted, without_emoticons
+from gieok.summarizer.dialogue.parts import parts
+from gieok.summarizer.dialogue.script import Script, quoted
 from gieok.summarizer.errors import InputError
 from gieok.summarizer.methods.weights import find_weights
 from gieok.summarizer.methods.writer import Lines, load_writer

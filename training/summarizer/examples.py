@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gieok.summarizer.dialogue.script import Script, without_emoticons
+from gieok.summarizer.dialogue.emoticons import without_emoticons
+from gieok.summarizer.dialogue.script import Script
 from gieok.summarizer.dialogue.style import Style
 from gieok.summarizer.text import one_line
 from gieok.summarizer.transcripts import Transcript, read_transcripts

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gieok.agent.memory.entries import described, passages_of
 from gieok.agent.memory.records import Entry, Kind, Stage
 from gieok.agent.memory.storage.schema import Sql
-from gieok.agent.memory.storage.store import TURN_COLUMNS, Store, rows_in, turn_of
+from gieok.agent.memory.storage.store import TURN_COLUMNS, Store, raise_edition, rows_in, turn_of
 from gieok.agent.memory.storage.turns import add_memories
 from gieok.summarizer.errors import NotFoundError
 from gieok.summarizer.facts.faithfulness import claims
@@ -39,7 +39,7 @@ def retract(store: Store, user: str, turn_ids: Sequence[str]) -> None:
                 _delete(sql, memory.id)
             sql.execute("DELETE FROM turns WHERE seq = ?", (seq,))
         _remove_echoes(sql, user_id, min(turns)[0], claims(" ".join(text for _, text in turns)))
-        sql.execute("UPDATE users SET edition = edition + 1 WHERE id = ?", (user_id,))
+        raise_edition(sql, user_id)
     store.database.wipe()
 
 
@@ -59,7 +59,7 @@ def rewrite(store: Store, user: str, memory_id: int, text: str) -> None:
             for row in by_turn.values()
         ]
         _remove_echoes(sql, user_id, min(by_turn), claims(" ".join(removed)))
-        sql.execute("UPDATE users SET edition = edition + 1 WHERE id = ?", (user_id,))
+        raise_edition(sql, user_id)
     store.database.wipe()
 
 

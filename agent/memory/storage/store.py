@@ -49,6 +49,10 @@ class Store:
             return sorted(name for [name] in rows)
 
 
+def raise_edition(sql: Sql, user_id: int) -> None:
+    sql.execute("UPDATE users SET edition = edition + 1 WHERE id = ?", (user_id,))
+
+
 def rows_in(sql: Sql, query: str, first: object, values: Sequence[object]) -> Iterator[Any]:
     """Run a query that has one parameter, and then an `IN ({})` for any number of values."""
     for start in range(0, len(values), _PARAMETERS_AT_ONCE):

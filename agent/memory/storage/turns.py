@@ -6,7 +6,7 @@ from itertools import islice
 
 from gieok.agent.memory.records import Entry, Kind, Stage, StoredTurn
 from gieok.agent.memory.storage.schema import Sql
-from gieok.agent.memory.storage.store import TURN_COLUMNS, Store, rows_in, turn_of
+from gieok.agent.memory.storage.store import TURN_COLUMNS, Store, raise_edition, rows_in, turn_of
 from gieok.summarizer.errors import InputError
 from gieok.summarizer.turn import Turn
 
@@ -56,7 +56,7 @@ def set_owners(store: Store, user: str, turns: Sequence[StoredTurn]) -> None:
         query = "UPDATE turns SET own = ? WHERE user_id = ? AND id = ? AND own <> ?"
         rows = [(int(s.own), user_id, s.turn.id, int(s.own)) for s in turns]
         if sum(sql.execute(query, row).rowcount for row in rows):
-            sql.execute("UPDATE users SET edition = edition + 1 WHERE id = ?", (user_id,))
+            raise_edition(sql, user_id)
 
 
 def whole_turns(store: Store, user: str) -> list[StoredTurn]:

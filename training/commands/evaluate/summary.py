@@ -52,7 +52,7 @@ def _evaluate_summary(options: argparse.Namespace) -> None:
 def _evaluate_facts(options: argparse.Namespace) -> None:
     meetings = read_meetings(options.file)[: options.limit]
 
-    from gieok.training.evaluation.summary import facts_report, write_facts
+    from gieok.training.evaluation.facts import facts_report, write_facts
 
     results = recorded(
         write_facts(FactWriter(options.model, method=options.method), meetings), options
