@@ -135,6 +135,12 @@ def test_the_english_model_is_never_given_korean(summarizer, monkeypatch):
     assert not has_hangul(given_text[0])
 
 
+def test_a_heading_does_not_run_into_the_next_sentence():
+    assert Summarizer(method="bertsum").summarize("Bees\n\nThey fly. They sting.") == (
+        "Bees. They fly. They sting."
+    )
+
+
 def test_an_unfaithful_summary_gives_way_to_the_extract(summarizer, monkeypatch):
     monkeypatch.setattr(summarizer._writer, "write", lambda _: [(0, ["Mary pays Tom."])])
     extract = Summarizer(method="bertsum").summarize(CHAT)

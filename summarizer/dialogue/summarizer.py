@@ -112,7 +112,7 @@ class Summarizer:
         said, lines = Script(script.turns).sentences()
         chances = self._extractor.chances(lines)
         chosen = choose([turn.text for turn in said], chances, _EXTRACT_SENTENCES)
-        return quoted(said[index] for index in chosen)
+        return quoted(_closed(said[index]) for index in chosen)
 
     def _scripts(self, turns: Sequence[Turn]) -> list[Script]:
         for number, turn in enumerate(turns, 1):
@@ -147,3 +147,8 @@ class Summarizer:
             return None
         turns = [replace(turn, text=FOREIGN_LETTERS.sub("", turn.text)) for turn in script.turns]
         return Script(turns)
+
+
+def _closed(turn: Turn) -> Turn:
+    """A document's heading would run into the next sentence, which has no label."""
+    return turn if turn.speaker or not turn.text[-1].isalnum() else Turn("", f"{turn.text}.")
