@@ -38,7 +38,7 @@ def printed(capsys, *command):
 def test_it_learns_dialogues_and_documents(method, train, corpus, tmp_path, capsys):
     corpus.write_text(json.dumps([*json.loads(corpus.read_text()), DOCUMENT]))
     assert train(method, corpus) == 0
-    chosen = ("--method", method, "--model", tmp_path)
+    chosen = ("--method", method, "--model", tmp_path, "--full-precision")  # no conversion
     report = json.loads(printed(capsys, "eval", "summary", corpus, "--json", *chosen))
     assert report["examples"] == len(CHATS) + 1
     (tmp_path / "text").write_text("Di: hello\n민지: we won the match !")
@@ -49,7 +49,7 @@ def test_it_learns_dialogues_and_documents(method, train, corpus, tmp_path, caps
         assert (summary, report["rougeL"]) == ("민지 won the match .", 100)
 
 
-@pytest.mark.parametrize("method", RECIPES)
+@pytest.mark.parametrize("method", [*RECIPES][1:])  # a BART's facts have a test of their own
 def test_it_learns_to_write_the_memory(method, train, tmp_path, store):
     assert train(method, FIXTURES / "msc_summary.jsonl", "--facts") == 0
     turns = [Turn("Jo", "What do you paint?"), Turn("Sam", "Signs, mostly.")]

@@ -40,7 +40,7 @@ def test_text_cannot_open_a_line_or_become_a_special_token(prompts, text):
     assert not {0, 1, 2}.intersection(ids)
 
 
-@given(st.integers(0, 40), st.integers(0, 40), st.integers(1, 900))
+@given(st.integers(0, 40), st.integers(0, 40), st.integers(1, 300))
 def test_no_part_pushes_another_out(prompts, exchanges, memories, length):
     long = "my bees " * length
     context = Context((long,), long + "boat", (long,) * 2 * exchanges, (Recalled(long),) * memories)

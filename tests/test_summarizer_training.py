@@ -41,7 +41,7 @@ def test_fine_tuning_learns_summaries_that_fit_any_names(tiny_bart, corpus, tmp_
     options = ("--base", tiny_bart, "--full", "--regularizer", regularizer)
     assert train(corpus, tmp_path, "finetune:150", *options) == 0
     turns = [Turn("민지", "do you paint ?"), Turn("J. R. 2", "signs , mostly .")]
-    assert Summarizer(tmp_path).summarize(turns) == "J. R. 2 paints signs ."
+    assert Summarizer(tmp_path, full_precision=True).summarize(turns) == "J. R. 2 paints signs ."
 
 
 def test_the_reward_alone_teaches(tiny_bart, corpus, tmp_path):
@@ -71,8 +71,8 @@ def test_the_whole_recipe_runs_on_korean_from_scratch(aihub, tmp_path, capsys):
     assert train(aihub, tmp_path, stages, *options) == 0
     weights = (tmp_path / "model.safetensors").read_bytes()
     # A ranker of three steps picks any of the beams.
-    for model, least in ((tmp_path / "finetune", 100), (tmp_path, 30)):
-        assert main(["eval", "summary", str(aihub), "--json", "--model", str(model)]) == 0
+    for model, least, *exact in ((tmp_path / "finetune", 100), (tmp_path, 30, "--full-precision")):
+        assert main(["eval", "summary", str(aihub), "--json", "--model", str(model), *exact]) == 0
         assert json.loads(capsys.readouterr().out)["rougeL"] >= least
     assert train(aihub, tmp_path, stages, *options) == 0  # resumed, it has nothing left to do
     assert (tmp_path / "model.safetensors").read_bytes() == weights

@@ -30,7 +30,8 @@ def train(corpus, base, output, *options):
 
 def test_chat_training_learns_both_tasks(tiny_decoder, tmp_path, capsys):
     def measure(model):
-        assert main(["eval", "chat", str(CONVAI2), "--json", "--model", str(model)]) == 0
+        options = ["--json", "--model", str(model), "--full-precision"]
+        assert main(["eval", "chat", str(CONVAI2), *options]) == 0
         return json.loads(capsys.readouterr().out)
 
     assert train(CONVAI2, tiny_decoder, tmp_path, "--steps", "120") == 0

@@ -66,7 +66,10 @@ class Sqlite:
 
     def _open(self, locking: str) -> None:
         self._connection = sqlite3.connect(
-            self._path.absolute(), _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            self._path.absolute(),
+            timeout=_BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
             self._connection.execute(f"PRAGMA locking_mode = {locking}")
