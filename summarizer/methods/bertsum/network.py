@@ -58,9 +58,8 @@ class BertSum(nn.Module):
         super().__init__()
         self.encoder = encoder
         if pooler := getattr(encoder, "pooler", None):
-            pooler.requires_grad_(
-                False
-            )  # unused, and several processes would wait for its gradient
+            # It is unused, and several processes would wait for its gradient.
+            pooler.requires_grad_(False)
         # Of our own, as a RoBERTa has only one, and an adapter leaves a BERT's as they are.
         segments = nn.Embedding(2, encoder.config.hidden_size)
         nn.init.zeros_(segments.weight)
