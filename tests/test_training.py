@@ -66,16 +66,34 @@ def test_a_killed_run_resumes_to_the_same_weights(tiny_gpt2, tmp_path, monkeypat
     assert "holds a run with other" in capsys.readouterr().err
 
 
+# A wrapper that outlives the group hangs only now and then, so the order itself is checked.
+CHECKED_ENDING = """
+import gc, runpy, torch
+destroy, ended = torch.distributed.destroy_process_group, []
+def checked(*args):
+    wrapper = torch.nn.parallel.DistributedDataParallel
+    ended.append(sum(type(thing) is wrapper for thing in gc.get_objects()))
+    destroy(*args)
+torch.distributed.destroy_process_group = checked
+try:
+    runpy.run_module("gieok.agent", run_name="__main__")
+finally:
+    assert ended == [0], ended
+"""
+
+
 def test_two_processes_train_as_one_does(tiny_llama, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
     options = ["--steps", "4", "--learning-rate", "0.01", "--lessons", "0", "--base", tiny_llama]
     launch = ["-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-port", port]
-    command = ["-m", "gieok.agent", "train", "chat", CONVAI2, *options, "--accumulate", "1"]
+    (script := tmp_path / "checked.py").write_text(CHECKED_ENDING)
+    command = [script, "train", "chat", CONVAI2, *options, "--accumulate", "1"]
     subprocess.run(
         [sys.executable, *launch, *command, "--output", tmp_path / "two"],
         env=os.environ | {"ACCELERATE_USE_CPU": "true"},
         check=True,
+        timeout=180,
     )
     train(CONVAI2, tiny_llama, tmp_path / "one", *options, "--accumulate", "2")
     for name in ("adapter_model.safetensors", "additions.safetensors"):

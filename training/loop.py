@@ -1,5 +1,6 @@
 """The one training loop: seeded, resumable, on one process or several."""
 
+import gc
 import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -111,6 +112,10 @@ def train(
         if finished or (step + 1) % schedule.save_every == 0:
             export(output)
             checkpoint.save(log)
+    # If the wrapper outlives the process group, freeing it can deadlock with the group's threads.
+    del model
+    accelerator.free_memory()
+    gc.collect()
     accelerator.wait_for_everyone()
     accelerator.end_training()
 
